@@ -1,0 +1,35 @@
+"""Judging one result."""
+
+from dataclasses import replace
+
+from biquarry.api.contracts import checked_evaluation
+from biquarry.api.plugins import as_plugin, blaming
+from biquarry.api.progress import display_for
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import NotApplicable
+from biquarry.model.evaluation import Evaluation
+from biquarry.model.result import Result
+from biquarry.model.run import Display, Run
+from biquarry.plugin.interfaces import Evaluator
+
+
+def evaluate(
+    result: Result,
+    data: Dataset,
+    evaluator: Evaluator | str,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Display = False,
+) -> Evaluation:
+    """Score a result on the data it was mined from, as they were read.
+
+    An evaluator that does not apply gives an empty summary, and its reason in `skipped`.
+    """
+    evaluator, run = as_plugin(Evaluator, evaluator), Run(seed, threads, display_for(progress))
+    placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
+    try:
+        with blaming(evaluator):
+            return checked_evaluation(evaluator, evaluator.evaluate(placed, data, run))
+    except NotApplicable as reason:
+        return Evaluation(skipped=str(reason))

@@ -1,0 +1,20 @@
+"""The `biquarry` command. Each module is one command, with no logic of its own."""
+
+import typer
+
+from biquarry.cli import demo, describe, evaluate, listing, mine, run
+from biquarry.cli.terminal import reporting
+
+app = typer.Typer(
+    help="Find and compare patterns in gene-expression data.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(reporting(demo.demo))
+app.command()(reporting(mine.mine))
+app.command()(reporting(evaluate.evaluate))
+app.command()(reporting(run.run))
+app.command("list")(reporting(listing.list_plugins))
+app.command()(reporting(describe.describe))

@@ -1,0 +1,27 @@
+"""`biquarry describe`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from biquarry.cli.options import PluginFiles
+from biquarry.cli.terminal import say, show_table
+from biquarry.plugin.interfaces import Evaluator
+from biquarry.plugin.reference import parameters
+from biquarry.plugin.registry import plugin_files, registry
+
+
+def describe(
+    name: Annotated[str, Argument(metavar="NAME", help="A plugin, or KIND/NAME.")],
+    plugin: PluginFiles = None,
+) -> None:
+    """Show what a plugin does, and its parameters."""
+    with plugin_files(*plugin or []):
+        found = registry().lookup(name)
+    say(f"{found.name} ({found.kind})\n\n{found.description()}")
+    if rows := parameters(found):
+        text = [(p.name, p.default, f"{p.meaning} [{p.values}]".strip()) for p in rows]
+        show_table("Parameters", ["name", "default", "meaning"], text)
+    if issubclass(found, Evaluator) and found.measures:
+        measures = [(measure, *declared) for measure, declared in found.measures.items()]
+        show_table("Measures", ["name", "better", "meaning"], measures)

@@ -1,0 +1,32 @@
+"""`biquarry evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from biquarry.api.jobs import evaluate_folder
+from biquarry.cli.options import Params, PluginFiles, Seed, Threads, parse_params
+from biquarry.cli.terminal import show_evaluation, tell
+from biquarry.plugin.interfaces import Evaluator
+from biquarry.plugin.registry import plugin_files, registry
+
+
+def evaluate(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A result folder.")],
+    evaluator: Annotated[str, Option("--evaluator", "-e", help="See `list`.")],
+    param: Params = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="The result's input, if it has moved.")
+    ] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    plugin: PluginFiles = None,
+) -> None:
+    """Score a stored result, and add the tables to its folder."""
+    with plugin_files(*plugin or []):
+        chosen = registry().create(Evaluator, evaluator, parse_params(param))
+        evaluation, files = evaluate_folder(folder, chosen, data, seed=seed, threads=threads)
+    show_evaluation(evaluator, evaluation)
+    for name in files:
+        tell(f"Wrote {folder / name}")

@@ -1,0 +1,1 @@
+"""Experiments: the file, its plan, the runs and their comparison."""

@@ -1,0 +1,103 @@
+"""The experiment file."""
+
+import math
+import tomllib
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import ByteSize, Field, model_validator
+
+from biquarry.io.text import open_text
+from biquarry.model.errors import InputError
+from biquarry.plugin.settings import Settings
+
+
+class Entry(Settings):
+    """What datasets, miners and evaluators have in common."""
+
+    params: dict[str, Any] = {}
+    alias: str | None = Field(default=None, description="The name to use in tables.")
+
+
+class GridEntry(Entry):
+    """An entry that stands for every combination of the values in its grid."""
+
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+
+    @model_validator(mode="after")
+    def _no_key_twice(self) -> Self:
+        if both := self.params.keys() & self.grid.keys():
+            raise ValueError(f"{min(both)!r} is in both params and grid; keep one")
+        return self
+
+    @property
+    def n_points(self) -> int:
+        return math.prod(len(values) for values in self.grid.values())
+
+    def points(self) -> list[dict[str, Any]]:
+        """The grid's combinations."""
+        return [dict(zip(self.grid, point, strict=True)) for point in product(*self.grid.values())]
+
+
+class DatasetEntry(GridEntry):
+    """A file, or a source with its parameters."""
+
+    path: Path | None = None
+    source: str | None = None
+    transform: str = "none"
+
+    @model_validator(mode="after")
+    def _file_or_source(self) -> Self:
+        if (self.path is None) == (self.source is None):
+            raise ValueError("give either path or source")
+        if self.path and (self.params or self.grid):
+            raise ValueError("params and grid belong to a source, not to a path")
+        return self
+
+
+class MinerEntry(GridEntry):
+    name: str
+
+
+class EvaluatorEntry(Entry):
+    name: str
+
+
+class Limits(Settings):
+    seconds: float | None = Field(default=None, gt=0, description="For each run.")
+    memory: ByteSize | None = Field(default=None, description="For each run.")
+    runs: int = Field(default=100_000, ge=1, description="Refuse a larger experiment.")
+
+
+class Experiment(Settings):
+    """Every miner runs on every dataset with every seed, and every evaluator scores each run."""
+
+    datasets: list[DatasetEntry] = Field(min_length=1)
+    miners: list[MinerEntry] = Field(min_length=1)
+    evaluators: list[EvaluatorEntry] = []
+    seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[0], min_length=1)
+    plugins: list[Path] = []
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("seeds has a value twice")
+        n_datasets, n_miners = (sum(e.n_points for e in es) for es in (self.datasets, self.miners))
+        if (n_runs := n_datasets * n_miners * len(self.seeds)) > self.limits.runs:
+            raise ValueError(
+                f"it has {n_runs:,} runs, and the limit is {self.limits.runs:,}. "
+                f"Raise it with limits = {{ runs = {n_runs} }}"
+            )
+        return self
+
+
+def read_experiment(path: Path) -> Experiment:
+    """Parse and check a TOML file."""
+    with open_text(path) as text:
+        try:
+            given = tomllib.loads(text.read())
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None
+    return Experiment.parse(given, str(path), base=path.parent)

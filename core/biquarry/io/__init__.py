@@ -1,0 +1,1 @@
+"""Reading inputs, and writing and loading results."""

@@ -1,0 +1,93 @@
+"""Text files for spreadsheets and other programs."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from biquarry.io.folder import Writers
+from biquarry.model.arrays import Ints, unpack
+from biquarry.model.evaluation import Evaluation
+from biquarry.model.pattern_set import PatternSet
+
+PATTERN_FILES = ["patterns.tsv", "patterns.gmt"]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_CELLS_AT_ONCE = 2**22
+
+
+def pattern_exports(patterns: PatternSet) -> Writers:
+    """The writers of patterns.tsv and patterns.gmt."""
+    writers = partial(_write_pattern_table, patterns), partial(_write_gmt, patterns)
+    return dict(zip(PATTERN_FILES, writers, strict=True))
+
+
+def evaluation_exports(evaluation: Evaluation, stem: str) -> Writers:
+    """The writers of an evaluation's summary and of each of its tables."""
+    summary = pd.Series(evaluation.summary, name="value", dtype=float).rename_axis("measure")
+    frames = {
+        "summary": summary.to_frame(),
+        "patterns": evaluation.per_pattern,
+        **evaluation.tables,
+    }
+    return {
+        f"{stem}.{name}.tsv": partial(write_tsv, frame)
+        for name, frame in frames.items()
+        if len(frame.columns)
+    }
+
+
+def write_tsv(frame: pd.DataFrame, path: Path) -> None:
+    """A table whose text no spreadsheet takes for a formula. A named index becomes a column."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        _append(frame, file, header=True)
+
+
+def _append(frame: pd.DataFrame, file: TextIO, header: bool) -> None:
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    frame = frame.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(_as_text))
+    frame.rename(columns=_as_text).to_csv(
+        file, sep="\t", header=header, index=False, lineterminator="\n", float_format="%.7g"
+    )
+
+
+def _as_text(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _write_pattern_table(patterns: PatternSet, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for first, part in _parts(patterns):
+            columns = np.nonzero(unpack(part.condition_bits, len(part.conditions)))[1]
+            frame = part.to_frame()
+            frame["genes"] = _joined(part.genes, part.offsets, part.gene_rows, ", ")
+            frame["conditions"] = _joined(part.conditions, part.condition_offsets, columns, ", ")
+            _append(frame.set_axis(frame.index + first), file, header=first == 0)
+
+
+def _write_gmt(patterns: PatternSet, path: Path) -> None:
+    genes = patterns.genes.str.replace(r"[\t\r\n]", " ", regex=True)  # GMT has no quoting
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for first, part in _parts(patterns):
+            members = _joined(genes, part.offsets, part.gene_rows, "\t")
+            file.writelines(
+                f"pattern_{first + number}\t{n_conditions} conditions\t{members[number]}\n"
+                for number, n_conditions in enumerate(part.n_conditions)
+            )
+
+
+def _parts(patterns: PatternSet) -> Iterator[tuple[int, PatternSet]]:
+    size = max(1, _CELLS_AT_ONCE // (len(patterns.conditions) + patterns.n_genes.max(initial=1)))
+    for first in range(0, max(len(patterns), 1), size):
+        yield first, patterns[first : first + size]
+
+
+def _joined(ids: pd.Index, offsets: Ints, positions: Ints, separator: str) -> list[str]:
+    import pyarrow.compute as pc
+
+    names = pa.array(ids.tolist(), pa.string()).take(positions)
+    joined: list[str] = pc.binary_join(pa.ListArray.from_arrays(offsets, names), separator).tolist()
+    return joined

@@ -1,0 +1,40 @@
+"""What several plugins share. Importing the kit does not import numba; using a kernel does."""
+
+from biquarry.kit.jit import aligned_zeros, inline, kernel
+from biquarry.kit.null import chance_ceiling, shuffled
+from biquarry.kit.residue import squared_residues
+from biquarry.kit.selection import EnumeratingMiner, maximal, top
+from biquarry.model.arrays import (
+    Bits,
+    Floats,
+    Ints,
+    Mask,
+    count_bits,
+    gather,
+    n_words,
+    offsets_of,
+    pack,
+    unpack,
+)
+
+__all__ = [
+    "Bits",
+    "EnumeratingMiner",
+    "Floats",
+    "Ints",
+    "Mask",
+    "aligned_zeros",
+    "chance_ceiling",
+    "count_bits",
+    "gather",
+    "inline",
+    "kernel",
+    "maximal",
+    "n_words",
+    "offsets_of",
+    "pack",
+    "shuffled",
+    "squared_residues",
+    "top",
+    "unpack",
+]

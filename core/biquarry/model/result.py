@@ -1,0 +1,98 @@
+"""What a miner found, and how."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pandas as pd
+from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
+
+from biquarry.model.pattern import Pattern
+from biquarry.model.pattern_set import PatternSet
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Graph: TypeAlias = "nx.Graph[Any]"
+LazyGraph: TypeAlias = "Graph | Callable[[], Graph]"
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What a miner returns when it has more to give than patterns."""
+
+    patterns: Iterable[Pattern]
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    graphs: Mapping[str, LazyGraph] = field(default_factory=dict)
+    """networkx graphs, or functions that build them when first asked for."""
+    resolved: Mapping[str, Any] = field(default_factory=dict)
+    """The values chosen for parameters that were left to the miner, such as "auto"."""
+    notes: Sequence[str] = ()
+    """Sentences for the user, such as why nothing was found."""
+    truncated: bool = False
+    """Whether the search was cut short."""
+
+
+class Graphs(Mapping[str, Graph]):
+    """Graphs by name, each built on first use."""
+
+    def __init__(self, graphs: Mapping[str, LazyGraph] | None = None) -> None:
+        self._graphs = dict(graphs or {})
+
+    def __getitem__(self, name: str) -> Graph:
+        graph = self._graphs[name]
+        if callable(graph):
+            graph = self._graphs[name] = graph()
+        return graph
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._graphs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._graphs)
+
+    def __len__(self) -> int:
+        return len(self._graphs)
+
+
+class Provenance(TypedDict):
+    """All that it takes to get a result again. docs/results.md explains each entry."""
+
+    miner: str
+    params: dict[str, Any]
+    requested: dict[str, Any]
+    seed: int
+    input: dict[str, Any]
+    preparation: dict[str, Any]
+    notes: list[str]
+    versions: dict[str, str]
+    created: str
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The patterns, tables and graphs of one run of a miner."""
+
+    patterns: PatternSet
+    provenance: Provenance
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    graphs: Graphs = field(default_factory=Graphs)
+    truncated: bool = False
+    fitted: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """What the preparation learnt about each gene, a column a step."""
+    miner_class: type | None = None
+    """Lets a miner that is in no registry mine again. It is not stored."""
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the result to a folder, from which `biquarry.load` reads it."""
+        from biquarry.io.store import save
+
+        save(self, Path(folder), overwrite=overwrite)
+
+    def __repr__(self) -> str:
+        cut = ", truncated" if self.truncated else ""
+        headline = f"Result({self.provenance['miner']}: {len(self.patterns):,} patterns{cut})"
+        return "\n".join([headline, *self.provenance["notes"]])

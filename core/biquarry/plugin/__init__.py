@@ -1,0 +1,1 @@
+"""The plugin interfaces, the hooks that announce plugins, and the registry."""

@@ -1,0 +1,66 @@
+"""What all kinds of plugin share."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import ValidationInfo, model_serializer, model_validator
+
+from biquarry.plugin.settings import Settings
+
+
+class Plugin(Settings):
+    """A named method whose fields are its parameters.
+
+    A field that is itself a plugin, such as `discretizer: Discretizer`, is written and stored as
+    a name or as `{"name": ..., **params}`. Without a name, the params change its default.
+    """
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+
+    @classmethod
+    def description(cls) -> str:
+        """The docstring: a line that says what it does, then any details and the paper."""
+        return inspect.cleandoc(cls.__doc__ or "")
+
+    @classmethod
+    def headline(cls) -> str:
+        """The first line of the description."""
+        return cls.description().partition("\n")[0]
+
+    def params(self) -> dict[str, Any]:
+        """Every parameter's value, in JSON's types."""
+        return {key: value for key, value in self.model_dump(mode="json").items() if key != "name"}
+
+    def with_params(self, **changes: Any) -> Self:
+        """A copy with some parameters changed, and checked."""
+        return self.parse({**dict(self), **changes}, f"{self.kind} {self.name!r}")
+
+    @model_serializer
+    def _spec(self) -> dict[str, Any]:
+        # Pydantic would dump only the fields of the declared type, and lose a subclass's.
+        return {"name": self.name, **dict(self)}
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_spec(cls, given: Any, validate: Any, info: ValidationInfo) -> Any:
+        from biquarry.plugin.registry import registry
+
+        if not isinstance(given, str | Mapping):
+            return validate(given)
+        params = {"name": given} if isinstance(given, str) else dict(given)
+        if inspect.isabstract(cls) and "name" in params:
+            base = (info.context or {}).get("base")
+            return registry().create(cls, params.pop("name"), params, base)
+        if "name" in params and params["name"] == cls.name:
+            del params["name"]
+        for key, field in cls.model_fields.items():
+            inner = params.get(key)
+            if (
+                isinstance(field.default, Plugin)
+                and isinstance(inner, dict)
+                and "name" not in inner
+            ):
+                params[key] = field.default.model_dump() | inner
+        return validate(params)

@@ -1,0 +1,31 @@
+"""The pluggy hooks. They only announce classes; the classes do the work."""
+
+from typing import Protocol
+
+import pluggy
+
+from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Source
+
+PROJECT = "biquarry"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+class Hooks(Protocol):
+    """A plugin module defines any of these as functions, marked with `hookimpl`."""
+
+    @hookspec
+    def biquarry_miners(self) -> list[type[Miner]]:
+        """The module's miners."""
+
+    @hookspec
+    def biquarry_discretizers(self) -> list[type[Discretizer]]:
+        """The module's discretizers."""
+
+    @hookspec
+    def biquarry_evaluators(self) -> list[type[Evaluator]]:
+        """The module's evaluators."""
+
+    @hookspec
+    def biquarry_sources(self) -> list[type[Source]]:
+        """The module's sources of data."""

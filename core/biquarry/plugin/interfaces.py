@@ -1,0 +1,110 @@
+"""The interfaces that plugins implement."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from enum import Flag, auto
+from functools import wraps
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from biquarry.model.arrays import Floats
+from biquarry.model.dataset import Dataset
+from biquarry.model.evaluation import Evaluation, Measure
+from biquarry.model.levels import Levels
+from biquarry.model.pattern import Pattern
+from biquarry.model.result import Findings, Result
+from biquarry.model.run import Run
+from biquarry.plugin.base import Plugin
+
+
+class Needs(Flag):
+    """What a miner asks of its data. The core supplies it, or refuses with the reason."""
+
+    NOTHING = 0
+    CENTRED = auto()
+    """Values around zero, so that a sign means up or down."""
+    COMPLETE = auto()
+    """No missing values."""
+    LABELS = auto()
+    """A class for each sample. Only such a miner sees `condition_info`."""
+    ORDERED = auto()
+    """Conditions in a meaningful order, such as time."""
+
+
+class Miner(Plugin):
+    """Finds patterns in a matrix."""
+
+    kind = "miner"
+    needs: ClassVar[Needs] = Needs.NOTHING
+    takes_categorical: ClassVar[bool] = False
+
+    @abstractmethod
+    def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
+        """The patterns of prepared data, best first."""
+
+    def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
+        """How strongly each sample of prepared `data` shows each pattern: samples x patterns.
+
+        By default the mean of the pattern's observed genes, each times its `sign` if it has one.
+        """
+        patterns = result.patterns
+        rows = data.genes.get_indexer(patterns.genes)[patterns.gene_rows]
+        signs = np.nan_to_num(patterns.gene_columns.get("sign", np.ones(len(rows))), nan=1.0)
+        scores: Floats = np.full((len(data.conditions), len(patterns)), np.nan)
+        for number in range(len(patterns)):
+            entries = np.arange(*patterns.offsets[number : number + 2])
+            entries = entries[rows[entries] >= 0]
+            block = data.values[rows[entries]] * signs[entries, None]
+            seen = np.count_nonzero(~np.isnan(block), axis=0)
+            np.divide(np.nansum(block, axis=0), seen, out=scores[:, number], where=seen > 0)
+        return pd.DataFrame(scores, data.conditions).rename_axis(columns="pattern")
+
+
+class Discretizer(Plugin):
+    """Cuts values into named levels."""
+
+    kind = "discretizer"
+
+    @abstractmethod
+    def discretize(self, data: Dataset) -> Levels:
+        """Each cell's level. A missing value has none."""
+
+
+class Evaluator(Plugin):
+    """Judges any miner's result."""
+
+    kind = "evaluator"
+    measures: ClassVar[Mapping[str, Measure]] = {}
+
+    @abstractmethod
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        """Score a result on its prepared data, or raise NotApplicable with the reason."""
+
+    def check(self, data: Dataset) -> None:
+        """Raise what `evaluate` would about its own inputs, before time is spent on mining."""
+
+
+class Source(Plugin):
+    """Generates or fetches data."""
+
+    kind = "source"
+
+    @abstractmethod
+    def load(self, run: Run) -> Dataset:
+        """The data, with its truth if known."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        """Make `load` record its origin, so that a stored result can get its data again."""
+        if load := vars(cls).get("load"):
+
+            @wraps(load)
+            def load_with_origin(self: Source, run: Run) -> Dataset:
+                origin = {"source": self.name, "params": self.params(), "seed": run.seed}
+                data: Dataset = load(self, run)
+                return replace(data, origin=origin)
+
+            cls.load = load_with_origin  # type: ignore[method-assign]

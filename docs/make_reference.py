@@ -1,0 +1,31 @@
+"""Write reference.md from the built-in plugins: python docs/make_reference.py"""
+
+from pathlib import Path
+
+from biquarry.plugin.reference import parameters
+from biquarry.plugin.registry import registry
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *((f"`{name}`", *rest) for name, *rest in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def sections():
+    yield "# Reference\n\nGenerated from the plugins by `python docs/make_reference.py`."
+    for kind, classes in registry().classes.items():
+        ours = {name: c for name, c in classes.items() if c.__module__.startswith("biquarry_")}
+        if ours:
+            yield f"## {kind.capitalize()}s"
+        for name, plugin in sorted(ours.items()):
+            yield f"### {name}\n\n{plugin.description()}"
+            if rows := parameters(plugin):
+                yield table(["Parameter", "Default", "Values", "Meaning"], rows)
+            if measures := getattr(plugin, "measures", None):
+                yield table(
+                    ["Measure", "Better", "Meaning"], [(m, *d) for m, d in measures.items()]
+                )
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("reference.md").write_text("\n\n".join(sections()) + "\n", "utf-8")

@@ -1,0 +1,178 @@
+"""The `enrichment` evaluator."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import (
+    Dataset,
+    Evaluation,
+    Evaluator,
+    Measure,
+    NotApplicable,
+    Result,
+    Run,
+    read_gene_sets,
+)
+from biquarry.kit import Floats
+from biquarry_evaluators.enrichment.annotation import Annotation, Lists
+
+ALPHA = 0.05
+THRESHOLDS = np.array([5e-2, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14])
+_RANDOM_LISTS = 1000
+
+
+class GeneSetParams(Evaluator):
+    """The parameters of an evaluator that tests genes against gene sets."""
+
+    gene_sets: Path | None = Field(
+        default=None, description="A GMT file. By default, the sets that come with generated data."
+    )
+    min_size: int = Field(default=5, ge=1, description="Test sets with at least this many genes.")
+    max_size: int = Field(default=500, ge=1, description="Test sets with at most this many genes.")
+
+    def annotation(self, data: Dataset) -> Annotation | None:
+        """The gene sets matched to the data, if there are any."""
+        sets = data.gene_sets if self.gene_sets is None else read_gene_sets(self.gene_sets)
+        if sets is None:
+            return None
+        return Annotation.of(sets, data.genes, self.min_size, self.max_size)
+
+    def check(self, data: Dataset) -> None:
+        self.annotation(data)
+
+
+class Scored(NamedTuple):
+    """What is kept of the tests of some lists."""
+
+    best_p: Floats
+    best_adjusted: Floats
+    n_terms: Floats
+    p_of_set: Floats
+    """Each set's lowest p in any list, and its lowest where they share two genes or more."""
+    terms: dict[str, Floats]
+
+
+class Enrichment(GeneSetParams):
+    """Whether the patterns' genes gather in known gene sets, beside random genes.
+
+    The hypergeometric upper tail. The universe is the data's genes that are in any set, and
+    Benjamini-Hochberg runs over all tested sets, not only those with a hit.
+    """
+
+    name = "enrichment"
+    measures = {
+        "fraction_enriched": Measure("higher", "Patterns with a set at adjusted p < 0.05."),
+        "fraction_enriched_random": Measure("neither", "The same for random genes, size for size."),
+        "terms_enriched": Measure(
+            "higher",
+            "Sets with p < 0.05 / (sets tested) and two or more genes in some pattern. "
+            "Compare it at equal numbers of patterns.",
+        ),
+        "sets_tested": Measure("neither", "Sets within the size bounds."),
+        "genes_matched": Measure("neither", "The share of the data's genes that are in any set."),
+    }
+
+    top_terms: int = Field(
+        default=20, ge=1, description="The most significant sets to list for each pattern."
+    )
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        annotation = self.annotation(data)
+        if annotation is None:
+            raise NotApplicable("There are no gene sets: give the parameter gene_sets.")
+        lists = annotation.lists(result.patterns)
+        n_lists = len(lists.sizes)
+        found = _score(annotation, lists, self.top_terms, run)
+        # Sets reached compare only at one random list a pattern. More lists steady the shares.
+        twin, more = (
+            _score(annotation, annotation.random_lists(np.tile(lists.sizes, n), run.rng), 0, run)
+            for n in (1, (_RANDOM_LISTS - 1) // max(n_lists, 1))
+        )
+        summary: dict[str, Any] = {
+            "fraction_enriched": _share(found.best_adjusted < ALPHA),
+            "fraction_enriched_random": _share(
+                np.append(twin.best_adjusted, more.best_adjusted) < ALPHA
+            ),
+            "terms_enriched": np.count_nonzero(found.p_of_set[1] < ALPHA / len(annotation.names)),
+            "sets_tested": len(annotation.names),
+            "genes_matched": _share(annotation.member_of_row >= 0),
+        }
+        curves = {
+            "patterns": found.best_p,
+            "patterns_random": np.append(twin.best_p, more.best_p),
+            "sets": found.p_of_set[0],
+            "sets_random": twin.p_of_set[0],
+        }
+        terms = _term_table(found, annotation)
+        per_pattern = pd.DataFrame(
+            {
+                "genes_tested": lists.sizes,
+                "p": found.best_p,
+                "p_adjusted": found.best_adjusted,
+                "n_terms": found.n_terms.astype(int),
+            }
+        ).rename_axis("pattern")
+        per_pattern.insert(1, "term", terms.drop_duplicates("pattern").set_index("pattern")["term"])
+        tables = {
+            "terms": terms[terms["p_adjusted"] < ALPHA].reset_index(drop=True),
+            "curves": pd.DataFrame(
+                {name: [_share(p < t) for t in THRESHOLDS] for name, p in curves.items()},
+                pd.Index(THRESHOLDS, name="threshold"),
+            ),
+        }
+        return Evaluation(summary, per_pattern, tables)
+
+
+def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Scored:
+    pieces = annotation.pieces(lists) or [lists]
+    p_of_set, parts, first = np.ones((2, len(annotation.names))), [], 0
+    for part in run.map(partial(_score_piece, annotation, top_terms), pieces, "Testing gene sets"):
+        np.minimum(p_of_set, part.p_of_set, out=p_of_set)
+        part.terms["pattern"] += first
+        first += len(part.best_p)
+        parts.append(part._replace(p_of_set=p_of_set))
+    best_p, best_adjusted, n_terms = (np.concatenate([part[i] for part in parts]) for i in range(3))
+    terms = {name: np.concatenate([part.terms[name] for part in parts]) for name in parts[0].terms}
+    return Scored(best_p, best_adjusted, n_terms, p_of_set, terms)
+
+
+def _score_piece(annotation: Annotation, top_terms: int, lists: Lists) -> Scored:
+    sets, hits, p, ranked, adjusted = annotation.test(lists)
+    n_terms = np.count_nonzero(adjusted < ALPHA, axis=1)
+    p_of_set = np.ones((2, len(annotation.names)))
+    low = p < ALPHA
+    for lowest, kept in zip(p_of_set, (low, low & (hits >= 2)), strict=True):
+        np.minimum.at(lowest, sets[kept], p[kept])
+    # A list's best set is always listed; after it, only the significant ones.
+    n_listed = np.minimum(np.maximum(n_terms, 1), top_terms)
+    last = ranked[np.arange(len(p)), n_listed - 1] if top_terms else np.full(len(p), -1)
+    rows, places = np.nonzero((p <= last[:, None]) & (hits > 0))
+    order = np.lexsort((sets[rows, places], p[rows, places], rows))
+    rows, places = rows[order], places[order]
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    rows, places, ranks = (column[ranks < n_listed[rows]] for column in (rows, places, ranks))
+    terms = {
+        "pattern": rows,
+        "set": sets[rows, places],
+        "hits": hits[rows, places],
+        "p": p[rows, places],
+        "p_adjusted": adjusted[rows, ranks],
+    }
+    return Scored(ranked[:, 0].copy(), adjusted[:, 0].copy(), n_terms, p_of_set, terms)
+
+
+def _term_table(found: Scored, annotation: Annotation) -> pd.DataFrame:
+    table = pd.DataFrame(found.terms)
+    sets = table.pop("set").to_numpy()
+    table.insert(1, "term", annotation.names[sets])
+    table.insert(2, "set_size", annotation.sizes[sets])
+    return table
+
+
+def _share(flags: np.ndarray) -> float:
+    return float(flags.mean()) if len(flags) else 0.0

@@ -1,0 +1,44 @@
+"""Sizes, coverage and redundancy."""
+
+import numpy as np
+
+from biquarry import Dataset, Evaluation, Evaluator, Measure, PatternSet, Result, Run
+from biquarry.kit import count_bits
+
+
+class Overview(Evaluator):
+    """How many patterns there are, how large, and how much of the matrix they cover."""
+
+    name = "overview"
+    measures = {
+        "n_patterns": Measure("neither", "The number of patterns."),
+        "median_genes": Measure("neither", "The median number of genes in a pattern."),
+        "max_genes": Measure("neither", "The most genes in a pattern."),
+        "median_conditions": Measure("neither", "The median number of conditions in a pattern."),
+        "genes_covered": Measure("higher", "Genes that are in some pattern."),
+        "cells_covered": Measure("higher", "Cells that are in some pattern."),
+        "redundancy": Measure("lower", "1 minus the cells covered over the patterns' total cells."),
+    }
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        patterns = result.patterns
+        sizes = patterns.to_frame()[["n_genes", "n_conditions"]]
+        sizes = sizes.assign(n_cells=patterns.n_genes * patterns.n_conditions)
+        covered, total = _cells_covered(patterns), sizes["n_cells"].sum()
+        summary = {
+            "n_patterns": len(patterns),
+            "median_genes": sizes["n_genes"].median(),
+            "max_genes": sizes["n_genes"].max(),
+            "median_conditions": sizes["n_conditions"].median(),
+            "genes_covered": np.count_nonzero(np.bincount(patterns.gene_rows)),
+            "cells_covered": covered,
+            "redundancy": 1 - covered / total if total else np.nan,
+        }
+        return Evaluation(summary, sizes)
+
+
+def _cells_covered(patterns: PatternSet) -> int:
+    covered = np.zeros((patterns.condition_bits.shape[1], len(patterns.genes)), np.uint64)
+    for by_gene, word in zip(covered, patterns.condition_bits.T, strict=True):
+        np.bitwise_or.at(by_gene, patterns.gene_rows, np.repeat(word, patterns.n_genes))
+    return int(count_bits(covered).sum())

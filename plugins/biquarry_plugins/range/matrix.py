@@ -1,0 +1,98 @@
+"""The data as the kernels want them, and the cells of any gene set under the definition."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from biquarry import Dataset, PatternSet, Run
+from biquarry.kit import Floats, Ints, aligned_zeros, n_words, shuffled
+
+TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
+CELLS_AT_ONCE = 2**23
+
+
+@dataclass(frozen=True)
+class RangeMatrix:
+    """Values in float32, divided by `unit`, with 0 for missing and in blocks of 32 conditions.
+
+    Genes are in search order: by rising own support, then by id, whatever order they came in.
+    """
+
+    values: Floats
+    genes: pd.Index
+    conditions: pd.Index
+    own_support: Floats
+    unit: float
+    epsilon: float
+    ratio: np.float32
+
+    @classmethod
+    def of(cls, data: Dataset, alpha: float, epsilon: float, min_support: float = 0) -> Self:
+        """The genes whose own support reaches `min_support`: no others can be in a valid set."""
+        own = np.fmax(np.abs(data.values), 0).sum(axis=1)
+        rows = np.flatnonzero((own > 0) & (own >= min_support * (1 - TOLERANCE)))
+        rows = rows[data.genes[rows].argsort()]
+        rows = rows[np.argsort(own[rows].round(6), kind="stable")]
+        kept = np.nan_to_num(data.values[rows], copy=False)
+        unit = float(max(kept.max(initial=0), -kept.min(initial=0))) or 1.0
+        values = aligned_zeros(len(rows), 32 * -(-kept.shape[1] // 32))
+        np.divide(kept, unit, out=values[:, : kept.shape[1]])
+        ratio = np.float32((1 + alpha) * (1 + TOLERANCE))
+        return cls(
+            values, data.genes[rows], data.conditions, own[rows] / unit, unit, epsilon, ratio
+        )
+
+    def scaled(self, min_support: float) -> float:
+        """The lowest support, in the units of `values`, that meets a threshold."""
+        return min_support * (1 - TOLERANCE) / self.unit
+
+    def reaching(self, floor: float) -> Self:
+        """Only the genes whose own support, in the units of `values`, is at least `floor`."""
+        kept = slice(int(np.argmax(np.append(self.own_support, np.inf) >= floor)), None)
+        return replace(
+            self,
+            values=self.values[kept],
+            genes=self.genes[kept],
+            own_support=self.own_support[kept],
+        )
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """The same with each gene's values shuffled, by draws that follow the ids."""
+        values = aligned_zeros(*self.values.shape)
+        values[:, : len(self.conditions)] = shuffled(self.values[:, self.conditions.argsort()], rng)
+        return replace(self, values=values)
+
+    def gene_sets(self, offsets: Ints, rows: Ints, supports: Floats) -> PatternSet:
+        """Gene sets as patterns that have no conditions yet."""
+        no_conditions = np.zeros((len(supports), n_words(len(self.conditions))), np.uint64)
+        scores = {"range_support": supports.astype(float) * self.unit}
+        return PatternSet(self.genes, self.conditions, offsets, rows, no_conditions, scores)
+
+    def with_cells(self, sets: PatternSet, run: Run) -> PatternSet:
+        """Gene sets with their supporting conditions and their error cells."""
+        from biquarry_plugins.range import kernels
+
+        conditions = np.zeros_like(sets.condition_bits)
+        errors = np.zeros((len(sets.gene_rows) if self.epsilon else 0, conditions.shape[1]), "u8")
+
+        def mark(part: slice) -> None:
+            kernels.mark_cells(
+                self.values,
+                self.epsilon,
+                self.ratio,
+                sets.offsets[part.start : part.stop + 1],
+                sets.gene_rows,
+                kernels.empty_stack(self.values, int(sets.n_genes[part].max())),
+                conditions[part].view(np.uint32),
+                errors.view(np.uint32),
+            )
+
+        run.each(mark, len(sets), self.sets_at_once, "Marking cells")
+        return replace(sets, condition_bits=conditions, error_bits=errors if self.epsilon else None)
+
+    @property
+    def sets_at_once(self) -> int:
+        """How many gene sets make a short piece of work."""
+        return max(1, CELLS_AT_ONCE // 2 // self.values.shape[1])

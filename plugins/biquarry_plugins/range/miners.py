@@ -1,0 +1,162 @@
+"""RAP and ET-bicluster: genes whose values share a sign and a narrow range in many conditions."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Findings, InputError, Needs, PatternSet, Run
+from biquarry.kit import EnumeratingMiner, Floats, count_bits, maximal, squared_residues, top
+from biquarry_plugins.range.exhaustive import Search, TooManySets, chance_floor
+from biquarry_plugins.range.matrix import RangeMatrix
+
+
+class RangeMiner(EnumeratingMiner):
+    """What the two miners share. RAP is ET-bicluster with no errors."""
+
+    needs = Needs.CENTRED
+
+    alpha: float = Field(
+        default=0.5,
+        ge=0,
+        description="Coherent values share a sign, and the largest is at most 1 + alpha times the "
+        "smallest.",
+    )
+    min_support: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
+        default="auto",
+        description="The least range support: the sum, over supporting conditions, of the smallest "
+        "coherent magnitude. auto: the lowest that is above chance and within the budget.",
+    )
+    min_genes: int = Field(default=2, ge=1, description="The fewest genes in a pattern.")
+    search: Literal["exhaustive"] = Field(
+        default="exhaustive", description="exhaustive: the published level-wise search."
+    )
+    budget: int = Field(
+        default=250_000, ge=1, description="The most gene sets that min_support=auto lets through."
+    )
+
+    @abstractmethod
+    def error_shares(self) -> tuple[float, float]:
+        """The share of errors allowed in each condition, and in each gene."""
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        epsilon, max_gene_errors = self.error_shares()
+        given = 0 if self.min_support == "auto" else self.min_support
+        matrix = RangeMatrix.of(data, self.alpha, epsilon, given)
+        search, min_support = self._search(matrix, run)
+        sets = search.gene_sets(self.min_genes)
+        if max_gene_errors < 1:
+            sets = sets[_per_set(matrix, sets, _worst_gene_share, run) <= max_gene_errors + 1e-9]
+        patterns = matrix.with_cells(self._select(sets, search, run), run)
+        notes = self._notes(len(patterns), min_support)
+        return Findings(patterns, resolved={"min_support": min_support}, notes=notes)
+
+    def _search(self, matrix: RangeMatrix, run: Run) -> tuple[Search, float]:
+        budget = min(self.budget, self.max_patterns)
+        if self.min_support == "auto":
+            floor = chance_floor(matrix, self.min_genes, budget, run)
+            search = Search(matrix, floor, budget, may_rise=True).complete(run)
+            return search, search.threshold()
+        floor = matrix.scaled(self.min_support)
+        try:
+            search = Search(matrix, floor, self.max_patterns, may_rise=False).complete(run)
+        except TooManySets:
+            fitting = Search(matrix, floor, budget, may_rise=True).complete(run).threshold()
+            raise InputError(
+                f"min_support={self.min_support:g} gives more than {self.max_patterns:,} gene sets "
+                f"(max_patterns). min_support={fitting:g} fits, with at most {budget:,}."
+            ) from None
+        return search, self.min_support
+
+    def _select(self, sets: PatternSet, search: Search, run: Run) -> PatternSet:
+        if self.keep == "all":
+            return sets
+        if self.keep == "maximal":
+            return sets[maximal(sets, "genes", run)]
+        if self.keep == "top":
+            matrix = search.matrix
+            residue = _per_set(matrix, sets, lambda p: squared_residues(p, matrix.values), run)
+            # Rounded, so that exact ties fall to the search order, not to rounding errors.
+            order = np.lexsort((residue.round(12), -sets.n_genes))
+            scored = replace(sets, scores={**sets.scores, "msr": residue * matrix.unit**2})
+            return scored[top(sets, order, "genes", self.limit, self.max_overlap)]
+        return sets[search.closed(self.min_genes)]
+
+    def _notes(self, n_patterns: int, min_support: float) -> list[str]:
+        if self.min_support != "auto":
+            return [] if n_patterns else ["No gene set reaches min_support. Lower it, or try auto."]
+        if n_patterns:
+            return [f"min_support=auto chose {min_support:g}."]
+        return [
+            f"Nothing stood out: no gene set reaches min_support={min_support:g}, the lowest "
+            "threshold that is above chance and within the budget. Try a larger alpha or "
+            "min_genes. If many genes stay on one side of zero, try --transform center."
+        ]
+
+
+class Rap(RangeMiner):
+    """Genes that share a sign and a narrow range in many conditions, with no exceptions.
+
+    Range-support patterns: Pandey, Atluri, Steinbach, Myers and Kumar 2009, KDD.
+    """
+
+    name = "rap"
+
+    keep: Literal["top", "maximal", "closed", "all"] = Field(  # type: ignore[assignment]
+        default="top",
+        description="Keep the best few that differ, those inside no other pattern, those inside "
+        "none of equal support, or all.",
+    )
+
+    def error_shares(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+
+class EtBicluster(RangeMiner):
+    """Genes that share a sign and a narrow range in many conditions, apart from a few errors.
+
+    Error-tolerant biclusters: Gupta, Rao and Kumar 2011, BMC Bioinformatics 12(Suppl 12):S1.
+    """
+
+    name = "et-bicluster"
+
+    epsilon: float = Field(
+        default=0.25,
+        ge=0,
+        lt=1,
+        description="The share of a pattern's genes that may be errors in each condition.",
+    )
+    max_gene_errors: float = Field(
+        default=1.0,
+        ge=0,
+        le=1,
+        description="The share of a pattern's conditions in which one gene may be an error.",
+    )
+
+    def error_shares(self) -> tuple[float, float]:
+        return self.epsilon, self.max_gene_errors
+
+
+def _per_set(
+    matrix: RangeMatrix, sets: PatternSet, measure: Callable[[PatternSet], Floats], run: Run
+) -> Floats:
+    """A measure of each set's cells, which are never all in memory at once."""
+    measured = np.empty(len(sets))
+
+    def fill(part: slice) -> None:
+        measured[part] = measure(matrix.with_cells(sets[part], Run(threads=1)))
+
+    run.each(fill, len(sets), matrix.sets_at_once, "Scoring gene sets")
+    return measured
+
+
+def _worst_gene_share(patterns: PatternSet) -> Floats:
+    """The largest share of its conditions in which one of a pattern's genes is an error."""
+    if patterns.error_bits is None:
+        return np.zeros(len(patterns))
+    most = np.maximum.reduceat(count_bits(patterns.error_bits), patterns.offsets[:-1])
+    shares: Floats = most / patterns.n_conditions
+    return shares

@@ -1,0 +1,129 @@
+import json
+
+import pandas as pd
+import pytest
+
+import biquarry as bq
+from helpers import EXAMPLES
+
+EXPERIMENT = """
+seeds = [0, 1]
+
+[[datasets]]
+path = "${MATRIX}.tsv"
+
+[[datasets]]
+source = "planted"
+params = { pattern = "range", n_genes = 120, n_biclusters = 2, bicluster_genes = 8 }
+grid = { noise = [0.0, 0.1] }
+
+[[miners]]
+name = "rap"
+params = { alpha = 0.5 }
+grid = { min_support = [12, 500] }
+
+[[evaluators]]
+name = "enrichment"
+params = { gene_sets = "sets.gmt" }
+"""
+FAULTY = """
+from biquarry import *
+
+class Faulty(Miner):
+    name = "faulty"
+    def mine(self, data, run):
+        return 1 / 0
+
+class Supervised(Faulty):
+    name = "supervised"
+    needs = Needs.LABELS
+    def mine(self, data, run):
+        return [Pattern(data.genes, data.labels.index)]
+
+biquarry_miners = hookimpl(lambda: [Faulty, Supervised])
+"""
+
+
+@pytest.fixture
+def experiment(workdir, monkeypatch):
+    monkeypatch.setenv("MATRIX", "expression")
+    (workdir / "e.toml").write_text(EXPERIMENT)
+    return workdir / "e.toml"
+
+
+def test_every_combination_runs_and_is_stored(experiment, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    runs = bq.run_experiment(experiment, "out")
+    assert len(runs) == len(runs.drop_duplicates(["dataset", "params", "seed"])) == 12
+    assert runs["status"].tolist() == ["ok", "empty"] * 6
+    stored = pd.read_csv("out/runs.tsv", sep="\t")
+    assert list(stored) == list(runs)
+    assert stored["enrichment.terms_enriched"].tolist()[:2] == [2, 0]
+    for row in stored.itertuples():
+        result = bq.load(f"out/{row.result}")
+        assert (len(result.patterns), result.provenance["seed"]) == (row.n_patterns, row.seed)
+        assert json.loads(row.params).items() <= result.provenance["params"].items()
+
+
+def test_a_run_on_generated_data_can_be_evaluated_later(cli, experiment):
+    assert "rap(min_support=12)" in cli("run e.toml -o out").stdout
+    folder = pd.read_csv("out/runs.tsv", sep="\t")["result"].iloc[-2]
+    assert "terms_enriched" in cli(f"evaluate out/{folder} -e enrichment").stdout
+
+
+def test_a_failure_is_that_runs_alone(cli, workdir):
+    (workdir / "faulty.py").write_text(FAULTY)
+    (workdir / "e.toml").write_text(
+        "plugins = ['faulty.py']\ndatasets = [{path = 'expression.tsv'}]\n"
+        "miners = [{name = 'faulty'}, {name = 'supervised'}, {name = 'rap'}]"
+    )
+    assert "ZeroDivisionError" in cli("run e.toml -o out", 1).stdout
+    assert pd.read_csv("out/runs.tsv", sep="\t")["status"].tolist() == ["error", "skipped", "ok"]
+
+
+def test_an_experiment_may_grow_but_not_replace_another(cli, experiment):
+    cli("run e.toml -o out")
+    experiment.write_text(EXPERIMENT.replace("[0, 1]", "[0, 1, 2]"))
+    cli("run e.toml -o out")
+    experiment.write_text(EXPERIMENT.replace("[0, 1]", "[3]"))
+    assert "--overwrite" in cli("run e.toml -o out", 2).stderr
+    cli("run e.toml -o out --overwrite")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("seeds =", "seed =", "Did you mean 'seeds'?"),
+        ("[[miners]]", "[[miner]]", "Did you mean 'miners'?"),
+        ("[[miners]]", "[[miners]", "line 12"),
+        (
+            "grid = { noise",
+            "gird = { noise",
+            "datasets[2]: 'gird' is unknown. Did you mean 'grid'?",
+        ),
+        ('"rap"', '"RAP"', "Did you mean 'rap'?"),
+        ("[12, 500]", "[12, -1]", "min_support must be greater than 0"),
+        ("[12, 500]", "12", "miners[1].grid must be a valid list"),
+        ("[12, 500]", "[12, 12]", "listed twice"),
+        ("alpha = 0.5", "min_support = 1", "both params and grid"),
+        ("${MATRIX}", "${UNSET_NAME}", "UNSET_NAME is not set"),
+        ("${MATRIX}", "absent", "absent.tsv"),
+        ("sets.gmt", "absent.gmt", "absent.gmt"),
+        ("n_genes = 120", "n_genes = 10", "Raise n_genes"),
+        ("seeds = [0, 1]", "limits = { runs = 5 }", "limits = { runs = 6 }"),
+        ("seeds = [0, 1]", "limits = { memory = 'lots' }", "limits.memory"),
+    ],
+)
+def test_a_mistake_stops_everything_before_it_starts(cli, experiment, right, wrong, message):
+    experiment.write_text(EXPERIMENT.replace(right, wrong))
+    assert message in cli("run e.toml -o out", 2).stderr
+    assert not (experiment.parent / "out").exists()
+
+
+def test_the_yeast_example(cli, public, monkeypatch):
+    monkeypatch.setenv("BIQUARRY_DATA", str(public))
+    assert "enrichment.terms_enriched" in cli(f"run {EXAMPLES}/yeast_stress.toml -o out").stdout
+    runs = pd.read_csv("out/runs.tsv", sep="\t", index_col="miner")
+    assert (
+        runs.loc["et-bicluster", "overview.max_genes"] == 14 > runs.loc["rap", "overview.max_genes"]
+    )

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import biquarry as bq
+from biquarry import kit
+from helpers import cells, dataset, random_blocks
+from reference.range_support import residue
+
+PARTS = {"genes": lambda pattern: set(pattern.genes), "cells": cells}
+
+
+def some_patterns(seed, shape, count):
+    rng = np.random.default_rng(seed)
+    data = dataset(rng.normal(size=shape))
+    return data, bq.PatternSet.of(random_blocks(rng, shape, count), data.genes, data.conditions)
+
+
+@given(st.integers(0, 999), st.sampled_from([*PARTS]), st.sampled_from([0, 0.25, 0.5, 1]))
+def test_top_skips_near_copies(seed, overlap, share):
+    _, patterns = some_patterns(seed, (12, 70), 30)
+    parts, order, taken = [PARTS[overlap](p) for p in patterns], np.arange(30)[::-1].copy(), []
+    for a in order:
+        if all(
+            len(parts[a] & parts[b]) <= share * min(len(parts[a]), len(parts[b])) for b in taken
+        ):
+            taken.append(a)
+    assert kit.top(patterns, order, overlap, 6, share).tolist() == taken[:6]
+
+
+@pytest.mark.parametrize("block_size", [7, 4096])
+@pytest.mark.parametrize("overlap", PARTS)
+@pytest.mark.parametrize("seed", range(3))
+def test_maximal_keeps_one_of_each_outermost(seed, overlap, block_size, monkeypatch):
+    monkeypatch.setattr("biquarry.kit.selection._BLOCK", block_size)
+    _, patterns = some_patterns(seed, (11, 5), 300)
+    patterns = patterns[patterns.n_genes < 7]
+    parts = [PARTS[overlap](p) for p in patterns]
+    expected = [
+        i for i, a in enumerate(parts) if parts.index(a) == i and not any(a < b for b in parts)
+    ]
+    assert kit.maximal(patterns, overlap, bq.Run()).tolist() == expected
+
+
+@given(st.integers(0, 999))
+def test_residues(seed):
+    data, patterns = some_patterns(seed, (6, 70), 3)
+    expected = [residue(data.to_frame(), pattern) for pattern in patterns]
+    assert kit.squared_residues(patterns, data.values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("width", [1, 63, 64, 65, 129])
+def test_bits_round_trip(width):
+    mask = np.random.default_rng(width).random((5, width)) < 0.5
+    assert (kit.unpack(kit.pack(mask), width) == mask).all()
+    assert (kit.count_bits(kit.pack(mask)) == mask.sum(axis=1)).all()
+
+
+@pytest.mark.parametrize("n_searches", [1, 10, 49])
+def test_the_chance_ceiling_is_passed_about_as_often_as_it_says(n_searches):
+    rng, passed = np.random.default_rng(0), 0
+    for _ in range(2000):
+        scores = rng.exponential(size=(n_searches + 1, 100))
+        passed += scores[0].max() > kit.chance_ceiling(np.sort(scores[1:], None)[-25:], n_searches)
+    assert 10 <= passed <= 60

@@ -1,0 +1,47 @@
+"""Small builders that many tests share."""
+
+from pathlib import Path
+
+import numpy as np
+
+import biquarry as bq
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "docs" / "examples"
+
+
+def dataset(values, **parts):
+    """A Dataset with the ids g0, g1, ... and c0, c1, ..."""
+    values = np.asarray(values, float)
+    genes, conditions = (
+        [f"{a}{i}" for i in range(n)] for a, n in zip("gc", values.shape, strict=True)
+    )
+    return bq.Dataset(values, genes, conditions, **parts)
+
+
+def block(rows, columns, **parts):
+    """A Pattern of such a Dataset, by position."""
+    return bq.Pattern([f"g{i}" for i in rows], [f"c{i}" for i in columns], **parts)
+
+
+def random_blocks(rng, shape, count, smallest=1):
+    """Patterns of random sizes and places."""
+    return [
+        block(*(rng.choice(n, rng.integers(smallest, n + 1), replace=False) for n in shape))
+        for _ in range(count)
+    ]
+
+
+def cells(pattern):
+    return {(gene, condition) for gene in pattern.genes for condition in pattern.conditions}
+
+
+def miner_of(function, **declared):
+    """A miner that returns `function(data, run)`."""
+    parts = {"name": "custom", "mine": lambda self, data, run: function(data, run), **declared}
+    return type("Custom", (bq.Miner,), {"__module__": __name__, **parts})()
+
+
+def result_of(data, found):
+    """The result of a miner that finds just this."""
+    return bq.mine(data, miner_of(lambda data, run: found), transform="none")

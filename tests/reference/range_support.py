@@ -1,0 +1,49 @@
+"""RAP and ET-bicluster, straight from the definition."""
+
+from itertools import combinations
+
+import numpy as np
+
+SLACK = 1e-6
+
+
+def coherent_subset(values, alpha):
+    """The largest coherent subset of a gene -> value dict, and of those the one that gives most."""
+    subsets = [
+        {g: v for g, v in values.items() if 1 <= v / least <= (1 + alpha) * (1 + SLACK)}
+        for least in sorted(v for v in values.values() if v > 0 or v < 0)[::-1]
+    ]
+    return max(subsets, key=lambda s: (len(s), min(map(abs, s.values()))), default={})
+
+
+def describe(table, genes, alpha, epsilon):
+    """A gene set's range support, supporting conditions and errors. `table` is frame.to_dict()."""
+    support, conditions, errors = 0.0, set(), set()
+    for condition, column in table.items():
+        subset = coherent_subset({gene: column[gene] for gene in genes}, alpha)
+        if subset and len(genes) - len(subset) <= int(epsilon * len(genes) + 1e-9):
+            support += min(map(abs, subset.values()))
+            conditions.add(condition)
+            errors |= {(gene, condition) for gene in genes if gene not in subset}
+    return support, conditions, errors
+
+
+def level_wise(frame, alpha, epsilon, min_support):
+    """The published search: each valid gene set, with its description."""
+    own, table = frame.abs().sum(axis=1).round(6), frame.to_dict()
+    level, found = [(gene,) for gene in sorted(frame.index, key=lambda g: (own[g], g))], {}
+    while level:
+        described = {genes: describe(table, genes, alpha, epsilon) for genes in level}
+        valid = [genes for genes in level if described[genes][0] >= min_support * (1 - SLACK)]
+        found |= {frozenset(genes): described[genes] for genes in valid}
+        level = [(*a, b[-1]) for a, b in combinations(valid, 2) if a[:-1] == b[:-1]]
+    return found
+
+
+def residue(frame, pattern):
+    """The mean squared residue without the error cells."""
+    cells = frame.loc[pattern.genes, pattern.conditions].copy()
+    for gene, condition in pattern.errors:
+        cells.loc[gene, condition] = np.nan
+    left = cells.sub(cells.mean(axis=1), axis=0) - cells.mean() + np.nanmean(cells)
+    return np.nanmean(left**2)

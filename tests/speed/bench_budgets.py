@@ -1,0 +1,51 @@
+"""Start-up, the demo, and a million patterns."""
+
+import os
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import biquarry as bq
+from biquarry import kit
+from speed.bench_exhaustive import mine
+from speed.timing import median_seconds, public
+from speed.workloads import GASCH
+
+
+def rows():
+    with TemporaryDirectory() as scratch:
+        folders = (Path(scratch, str(number)) for number in count())
+        cold = os.environ | {"NUMBA_CACHE_DIR": scratch}
+
+        def command(*words):
+            line = [sys.executable, "-m", "biquarry", *words]
+            subprocess.run(line, check=True, capture_output=True, env=cold)
+
+        data, stored = bq.read(public(GASCH)), next(folders)
+        params = {"min_support": 111}
+        result = mine(data, params)
+        result.save(stored)
+        patterns, many = result.patterns, f"{len(result.patterns):,} patterns"
+        jobs = {
+            "`--help`": lambda: command("--help"),
+            "`list`": lambda: command("list"),
+            "`demo`, first time": lambda: command("demo", "-o", next(folders)),
+            "`demo`": lambda: command("demo", "-o", next(folders)),
+            "`mine gasch2000 -m rap`": lambda: command(
+                "mine", public(GASCH), "-m", "rap", "-o", next(folders)
+            ),
+            f"Save {many}": lambda: result.save(next(folders)),
+            "Load them": lambda: bq.load(stored),
+            "Reduce them to the top 500": lambda: kit.top(
+                patterns, np.argsort(-patterns.n_genes), "genes", 500, 0.25
+            ),
+        }
+        for name, job in jobs.items():
+            yield {
+                "job": name,
+                "seconds": median_seconds(job, rounds=1 if "first" in name else 3)[0],
+            }
