@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from biquarry import ReadOptions
 from biquarry.plugin.reference import parameters
 from biquarry.plugin.registry import registry
 
@@ -13,6 +14,11 @@ def table(header, rows):
 
 def sections():
     yield "# Reference\n\nGenerated from the plugins by `python docs/make_reference.py`."
+    yield (
+        "## Reading options\n\nOn the command line, write `id_column` as `--id-column`,\n"
+        "and give a list by repeating its singular."
+    )
+    yield table(["Option", "Default", "Values", "Meaning"], parameters(ReadOptions))
     for kind, classes in registry().classes.items():
         ours = {name: c for name, c in classes.items() if c.__module__.startswith("biquarry_")}
         if ours:

@@ -1,11 +1,17 @@
 """Interchangeable pattern miners for gene-expression data, and one harness that compares them."""
 
+from biquarry import _environment  # noqa: F401  (first, before pyarrow is imported)
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import mine
 from biquarry.api.plugins import discretizer, evaluator, miner, source
 from biquarry.api.read import read
 from biquarry.harness.execute import run_experiment
-from biquarry.io.gene_sets import read_gene_sets
+from biquarry.io.reading.delimited import read_delimited
+from biquarry.io.reading.frames import matrix_of_anndata, table_of_frame
+from biquarry.io.reading.gene_sets import read_gene_sets
+from biquarry.io.reading.layout import table_of_rows
+from biquarry.io.reading.sheets import read_sheet
+from biquarry.io.reading.text import open_text
 from biquarry.io.store import load
 from biquarry.model.dataset import Dataset, GeneSets
 from biquarry.model.errors import InputError, NotApplicable, PluginError, examples, suggestion
@@ -15,8 +21,10 @@ from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Findings, Result
 from biquarry.model.run import Run
+from biquarry.model.table import Matrix, Table
 from biquarry.plugin.hooks import hookimpl
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Source
+from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Reader, Source
+from biquarry.plugin.options import ReadOptions
 from biquarry.plugin.registry import plugin_files
 
 __all__ = [
@@ -28,6 +36,7 @@ __all__ = [
     "GeneSets",
     "InputError",
     "Levels",
+    "Matrix",
     "Measure",
     "Miner",
     "Needs",
@@ -35,21 +44,30 @@ __all__ = [
     "Pattern",
     "PatternSet",
     "PluginError",
+    "ReadOptions",
+    "Reader",
     "Result",
     "Run",
     "Source",
+    "Table",
     "discretizer",
     "evaluate",
     "evaluator",
     "examples",
     "hookimpl",
     "load",
+    "matrix_of_anndata",
     "mine",
     "miner",
+    "open_text",
     "plugin_files",
     "read",
+    "read_delimited",
     "read_gene_sets",
+    "read_sheet",
     "run_experiment",
     "source",
     "suggestion",
+    "table_of_frame",
+    "table_of_rows",
 ]

@@ -127,3 +127,18 @@ def test_the_yeast_example(cli, public, monkeypatch):
     assert (
         runs.loc["et-bicluster", "overview.max_genes"] == 14 > runs.loc["rap", "overview.max_genes"]
     )
+
+
+def test_a_dataset_takes_the_options_of_the_command_line(cli, workdir):
+    pd.read_csv("expression.tsv", sep="\t", index_col=0).T.to_csv("across.csv")
+    options = (
+        "samples_in_rows = true\nsamples = 'samples.tsv'\ntransform = 'center'\ntop_genes = 50"
+    )
+    text = f"miners = [{{name = 'rap'}}]\n[[datasets]]\npath = 'across.csv'\n{options}\n"
+    (workdir / "e.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    ran = bq.load("runs/" + bq.run_experiment("e.toml", "runs")["result"][0])
+    options = "--samples-in-rows --samples samples.tsv --transform center --top-genes 50"
+    cli(f"mine across.csv -m rap {options} -o out")
+    assert ran.patterns == bq.load("out").patterns
+    assert ran.provenance["input"] == bq.load("out").provenance["input"]
+    cli("evaluate out -e overview")

@@ -26,7 +26,7 @@ def rows():
             subprocess.run(line, check=True, capture_output=True, env=cold)
 
         data, stored = bq.read(public(GASCH)), next(folders)
-        params = {"min_support": 111}
+        params = {"min_support": 113.6}
         result = mine(data, params)
         result.save(stored)
         patterns, many = result.patterns, f"{len(result.patterns):,} patterns"

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from biquarry.api.contracts import checked_evaluation
-from biquarry.api.plugins import as_plugin, blaming
+from biquarry.api.plugins import as_plugin
+from biquarry.api.preparation import preparation_of
 from biquarry.api.progress import display_for
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import NotApplicable
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.model.run import Display, Run
+from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator
 
 
@@ -27,6 +29,7 @@ def evaluate(
     An evaluator that does not apply gives an empty summary, and its reason in `skipped`.
     """
     evaluator, run = as_plugin(Evaluator, evaluator), Run(seed, threads, display_for(progress))
+    data = preparation_of(result).apply(data)
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:
         with blaming(evaluator):

@@ -1,6 +1,5 @@
 """Mining into a folder and evaluating from one, as the commands do."""
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,6 @@ from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.plugin.interfaces import Evaluator, Miner
 
-log = logging.getLogger("biquarry")
-
 
 def mine_to_folder(
     data: Dataset,
@@ -25,20 +22,28 @@ def mine_to_folder(
     evaluator: Evaluator | None,
     folder: Path,
     overwrite: bool,
-    transform: str,
     *,
+    transform: str,
+    top_genes: int | None,
     seed: int,
     threads: int | None,
 ) -> tuple[Result, Evaluation | None]:
     """Mine, perhaps evaluate, and write it all. What can be refused is refused before mining."""
     earlier = check_writable(folder / store.MANIFEST, PATTERN_FILES)
-    if earlier and not overwrite and not _same_job(earlier, data, miner, seed):
+    job = miner.name, miner.params(), seed, data.digest, transform, top_genes
+    if earlier and not overwrite and _job_of(earlier) != job:
         raise refuse_different(folder)
     if evaluator:
         evaluator.check(data)
-    result = mine(data, miner, transform=transform, seed=seed, threads=threads, progress=True)
-    for note in result.provenance["notes"]:
-        log.info(note)
+    result = mine(
+        data,
+        miner,
+        transform=transform,
+        top_genes=top_genes,
+        seed=seed,
+        threads=threads,
+        progress=True,
+    )
     store.save(result, folder, overwrite=overwrite, exports=pattern_exports(result.patterns))
     if evaluator is None:
         return result, None
@@ -46,11 +51,19 @@ def mine_to_folder(
 
 
 def evaluate_folder(
-    folder: Path, evaluator: Evaluator, moved_to: Path | None, *, seed: int, threads: int | None
+    folder: Path,
+    evaluator: Evaluator,
+    moved_to: Path | None,
+    reading: Mapping[str, Any],
+    *,
+    seed: int,
+    threads: int | None,
 ) -> tuple[Evaluation, list[str]]:
     """Evaluate a stored result on its input. Returns the files that were added beside it too."""
     result = store.load(folder)
-    return _evaluate_into(folder, result, read_input(result, moved_to), evaluator, seed, threads)
+    return _evaluate_into(
+        folder, result, read_input(result, moved_to, reading), evaluator, seed, threads
+    )
 
 
 def _evaluate_into(
@@ -71,7 +84,6 @@ def _evaluate_into(
     return evaluation, list(exports)
 
 
-def _same_job(earlier: Mapping[str, Any], data: Dataset, miner: Miner, seed: int) -> bool:
-    job = {"miner": miner.name, "requested": miner.params(), "seed": seed}
-    same = all(earlier[key] == value for key, value in job.items())
-    return same and earlier["input"]["hash"] == data.digest
+def _job_of(stored: Mapping[str, Any]) -> tuple[Any, ...]:
+    asked = stored["preparation"]["transform"], stored["preparation"]["top_genes"]
+    return stored["miner"], stored["requested"], stored["seed"], stored["input"]["hash"], *asked

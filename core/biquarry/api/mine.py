@@ -1,6 +1,8 @@
 """Running one miner on one dataset."""
 
+import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -9,43 +11,72 @@ from importlib.metadata import version
 import pandas as pd
 
 from biquarry.api.contracts import checked_findings
-from biquarry.api.plugins import as_plugin, blaming
+from biquarry.api.plugins import as_plugin
+from biquarry.api.preparation import fit
 from biquarry.api.progress import display_for
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Graphs, Provenance, Result
 from biquarry.model.run import Display, Run
+from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Miner, Needs
 
 DEFAULT_MINER = "et-bicluster"
+log = logging.getLogger("biquarry")
 
 
 def mine(
     data: Dataset,
     miner: Miner | str = DEFAULT_MINER,
     *,
-    transform: str = "none",
+    transform: str = "auto",
+    top_genes: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | Display = False,
 ) -> Result:
-    """Prepare the data as `transform` says, and find its patterns."""
+    """Prepare the data, and find their patterns.
+
+    `transform` is "auto", "none" or steps such as "log2,center". `top_genes` keeps only that many
+    of the most variable genes. What was done is logged, and kept in the result's notes.
+    """
     if not isinstance(data, Dataset):
         raise InputError("Mine a Dataset: make one with biquarry.read or Dataset.from_frame.")
-    miner, run = as_plugin(Miner, miner), Run(seed, threads, display_for(progress))
+    run = Run(seed, threads, display_for(progress))
+    return run_miner(data, as_plugin(Miner, miner), run, transform, top_genes, log.log)
+
+
+def run_miner(
+    data: Dataset,
+    miner: Miner,
+    run: Run,
+    transform: str,
+    top_genes: int | None,
+    tell: Callable[[int, str], object] = lambda level, note: None,
+) -> Result:
+    """The work of `mine`. It tells each note as soon as it is known, with a level of logging."""
     started = time.perf_counter()
-    shown = _blinded(data, miner.needs)
+    prepared, preparation = fit(data, miner.needs, transform, top_genes)
+    for note in data.notes:
+        tell(logging.WARNING, note)
+    unasked = transform == "auto" and preparation.record["steps"]
+    tell(logging.WARNING if unasked else logging.INFO, preparation.record["summary"])
+    shown = _blinded(prepared, miner.needs)
     with blaming(miner):
-        patterns, findings = checked_findings(miner, miner.mine(shown, run), shown)
+        patterns, findings = checked_findings(
+            miner, miner.mine(shown, run) if len(shown.genes) else [], shown
+        )
         resolved = miner.with_params(**findings.resolved)
+    for note in findings.notes:
+        tell(logging.INFO, note)
     provenance = Provenance(
         miner=miner.name,
         params=resolved.params(),
         requested=miner.params(),
         seed=run.seed,
         input={**data.origin, "hash": data.digest},
-        preparation={"transform": transform},
-        notes=[*data.notes, *findings.notes],
+        preparation=preparation.record,
+        notes=[*data.notes, preparation.record["summary"], *findings.notes],
         versions=dict(_versions()),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=round(time.perf_counter() - started, 4),
@@ -56,6 +87,7 @@ def mine(
         dict(findings.tables),
         Graphs(findings.graphs),
         findings.truncated,
+        preparation.fitted,
         miner_class=type(miner),
     )
 

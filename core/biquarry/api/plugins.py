@@ -1,11 +1,8 @@
 """Plugins by name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from biquarry.model.errors import InputError, PluginError
-from biquarry.plugin.base import Plugin
+from biquarry.model.errors import InputError
 from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Source
 from biquarry.plugin.registry import Kind, registry
 
@@ -37,15 +34,3 @@ def as_plugin(kind: type[Kind], given: object) -> Kind:
     if not isinstance(given, kind):
         raise InputError(f"Expected a name or an instance of {kind.__name__}, not {given!r}.")
     return given
-
-
-@contextmanager
-def blaming(plugin: Plugin) -> Iterator[None]:
-    """Put a plugin's name on what it raises, unless that is the user's fault or the machine's."""
-    try:
-        yield
-    except (InputError, PluginError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        message = f"The {plugin.kind} {plugin.name!r} failed: {type(error).__name__}: {error}"
-        raise PluginError(message) from error

@@ -1,23 +1,35 @@
 """Getting data: from a file, or again from where a result says it came."""
 
+from collections.abc import Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from biquarry.api.plugins import blaming, source
-from biquarry.io.frames import read_matrix
+from biquarry.api.plugins import source
+from biquarry.io.reading.assemble import assemble
+from biquarry.io.reading.files import read_cells
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Result
 from biquarry.model.run import Run
+from biquarry.plugin.base import blaming
 
 
-def read(path: str | PathLike[str]) -> Dataset:
-    """Read an expression matrix."""
-    return read_matrix(Path(path).resolve())
+def read(path: str | PathLike[str], **options: Any) -> Dataset:
+    """Read an expression matrix in any format that a reader knows.
+
+    The options are those of `ReadOptions`, such as `samples`, `label`, `gene_info` and `truth`.
+    `samples` and `gene_info` may be DataFrames.
+    """
+    file = Path(path).expanduser().absolute()
+    return assemble(partial(read_cells, file), options, file)
 
 
-def read_input(result: Result, moved_to: Path | None = None) -> Dataset:
-    """The data that a result was mined from, checked by its hash."""
+def read_input(
+    result: Result, moved_to: Path | None = None, changes: Mapping[str, Any] | None = None
+) -> Dataset:
+    """The data that a result was mined from, checked by its hash. `changes` are reading options."""
     origin = result.provenance["input"]
     if moved_to is None and "source" in origin:
         generator = source(origin["source"], **origin["params"])
@@ -28,7 +40,7 @@ def read_input(result: Result, moved_to: Path | None = None) -> Dataset:
         if path is None or not Path(path).exists():
             where = f"There is no file {path}" if path else "The result was not mined from a file"
             raise InputError(f"{where}. Name the result's input with --data FILE.")
-        data = read(path)
+        data = read(path, **origin.get("options", {}) | dict(changes or {}))
     if data.digest != origin["hash"]:
         raise InputError(
             f"{data.origin.get('path', 'The source')} does not hold the data that the result was "

@@ -1,7 +1,7 @@
 """`biquarry mine`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,7 +9,18 @@ from biquarry.api import plugins
 from biquarry.api.jobs import mine_to_folder
 from biquarry.api.mine import DEFAULT_MINER
 from biquarry.api.read import read
-from biquarry.cli.options import Output, Overwrite, Params, PluginFiles, Seed, Threads, parse_params
+from biquarry.cli.options import (
+    Output,
+    Overwrite,
+    Params,
+    PluginFiles,
+    Seed,
+    Threads,
+    TopGenes,
+    Transform,
+    parse_params,
+    takes_reading_options,
+)
 from biquarry.cli.terminal import say, show_evaluation, show_table
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.pattern_set import PatternSet
@@ -19,14 +30,23 @@ from biquarry.plugin.registry import plugin_files, registry
 _SHOWN = 10
 
 
+@takes_reading_options
 def mine(
     file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
     output: Output,
+    reading: dict[str, Any],
     miner: Annotated[str, Option("--miner", "-m", help="See `list`.")] = DEFAULT_MINER,
     param: Params = None,
-    transform: Annotated[str, Option(help="How to prepare the values.")] = "none",
+    transform: Transform = "auto",
+    top_genes: TopGenes = None,
     gene_sets: Annotated[
         Path | None, Option(metavar="GMT", help="Test the patterns for enrichment in these sets.")
+    ] = None,
+    ontology: Annotated[
+        Path | None, Option(metavar="OBO", help="The ontology, if the gene sets are a GAF file.")
+    ] = None,
+    gene_id: Annotated[
+        str | None, Option(metavar="COLUMN", help="The gene column whose ids the gene sets use.")
     ] = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -36,9 +56,18 @@ def mine(
     """Find the patterns in one file."""
     with plugin_files(*plugin or []):
         chosen = registry().create(Miner, miner, parse_params(param))
-        judge = plugins.evaluator("enrichment", gene_sets=gene_sets) if gene_sets else None
+        sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
+        judge = plugins.evaluator("enrichment", **sets) if any(sets.values()) else None
         result, enrichment = mine_to_folder(
-            read(file), chosen, judge, output, overwrite, transform, seed=seed, threads=threads
+            read(file, **reading),
+            chosen,
+            judge,
+            output,
+            overwrite,
+            transform=transform,
+            top_genes=top_genes,
+            seed=seed,
+            threads=threads,
         )
     if len(result.patterns):
         _show_first(result.patterns, enrichment)
@@ -52,7 +81,10 @@ def _show_first(patterns: PatternSet, enrichment: Evaluation | None) -> None:
     first = patterns[:_SHOWN]
     table = first.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
     if enrichment:
-        table = table.iloc[:, :2].join(enrichment.per_pattern[["p_adjusted", "term"]])
+        best = enrichment.per_pattern
+        table = table.iloc[:, :2].assign(
+            p_adjusted=best["p_adjusted"], term=best["description"].fillna(best["term"])
+        )
     else:
         more = [", ..." * (len(pattern.genes) > 2) for pattern in first]
         table["first genes"] = [

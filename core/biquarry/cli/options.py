@@ -1,12 +1,17 @@
 """Options that several commands take."""
 
+import inspect
 import json
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
+from pydantic.fields import FieldInfo
 from typer import Option
 
 from biquarry.model.errors import InputError
+from biquarry.plugin.options import ReadOptions
 
 Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier, different result.")]
@@ -18,8 +23,40 @@ PluginFiles = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", help="Run this file, and use the plugins in it."),
 ]
+Transform = Annotated[
+    str, Option(metavar="STEPS", help="How to prepare the values: auto, none, or log2,center etc.")
+]
+TopGenes = Annotated[
+    int | None, Option(min=1, help="Keep only this many of the most variable genes.")
+]
 Seed = Annotated[int, Option(min=0, help="The seed of all random draws.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use. By default, one a core.")]
+
+
+def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each field of ReadOptions. Its `reading` gets those given."""
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
+        command(**arguments, reading={name: v for name, v in given.items() if v not in (None, [])})
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    added = [_as_parameter(name, field) for name, field in ReadOptions.model_fields.items()]
+    vars(with_reading)["__signature__"] = inspect.Signature([*own, *added])
+    with_reading.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return with_reading
+
+
+def _as_parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    repeats = field.annotation == list[str]
+    flag = "--" + name.replace("_", "-").removesuffix("s" * repeats)
+    kind: Any = field.annotation if repeats or field.annotation is bool else str
+    option = Option(flag, help=f"{field.description}{' Repeat it for more.' * repeats}")
+    annotation = Annotated[kind | None, option]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
 
 
 def parse_params(pairs: list[str] | None) -> dict[str, Any]:

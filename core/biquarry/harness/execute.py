@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry.api.evaluate import evaluate
-from biquarry.api.mine import mine
+from biquarry.api.mine import log, run_miner
 from biquarry.api.progress import display_for
 from biquarry.harness.experiment import read_experiment
 from biquarry.harness.plan import Job, Plan, make_plan
@@ -56,13 +56,14 @@ def run_experiment(
         if earlier and not overwrite and not set(earlier["results"]) <= set(results):
             raise refuse_different(folder)
         if settings.limits.seconds or settings.limits.memory:
-            logging.getLogger("biquarry").warning(
+            log.warning(
                 "The limits on seconds and memory are not enforced: all runs share this process."
             )
-        rows = []
+        rows, told = [], set[str]()
         with run.progress("Runs", len(results)) as advance:
             for job, data in _with_data(plan):
-                rows.append(_run(job, data, plan.evaluators, folder, overwrite, run))
+                tell = partial(_tell_once, told, job.dataset.name)
+                rows.append(_run(job, data, plan.evaluators, folder, overwrite, run, tell))
                 advance()
     runs = pd.DataFrame(rows)
     runs = runs.reindex(columns=[*COLUMNS, *runs.columns.difference(COLUMNS, sort=False)])
@@ -74,6 +75,12 @@ def run_experiment(
         for measure, declared in evaluator.measures.items()
     }
     return runs
+
+
+def _tell_once(told: set[str], dataset: str, level: int, note: str) -> None:
+    if level >= logging.WARNING and (line := f"{dataset}: {note}") not in told:
+        told.add(line)
+        log.warning(line)
 
 
 def _with_data(plan: Plan) -> Iterator[tuple[Job, Dataset]]:
@@ -91,6 +98,7 @@ def _run(
     folder: Path,
     overwrite: bool,
     run: Run,
+    tell: Callable[[int, str], None],
 ) -> dict[str, Any]:
     row = {
         "dataset": job.dataset.name,
@@ -98,9 +106,11 @@ def _run(
         "params": json.dumps(job.contender.given, ensure_ascii=False, default=str),
         "seed": job.seed,
     }
+    entry = job.dataset.entry
     context: dict[str, Any] = {"seed": job.seed, "threads": run.threads, "progress": run.display}
     try:
-        result = mine(data, job.contender.miner, transform=job.dataset.entry.transform, **context)
+        own = Run(job.seed, run.threads, run.display)
+        result = run_miner(data, job.contender.miner, own, entry.transform, entry.top_genes, tell)
         result.save(folder / job.folder, overwrite=overwrite)
     except NotApplicable as reason:
         return row | {"status": "skipped", "message": str(reason)}

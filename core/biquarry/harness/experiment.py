@@ -8,8 +8,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import ByteSize, Field, model_validator
 
-from biquarry.io.text import open_text
+from biquarry.api.preparation import check_transform
+from biquarry.io.reading.text import open_text
 from biquarry.model.errors import InputError
+from biquarry.plugin.options import ReadOptions
 from biquarry.plugin.settings import Settings
 
 
@@ -40,12 +42,18 @@ class GridEntry(Entry):
         return [dict(zip(self.grid, point, strict=True)) for point in product(*self.grid.values())]
 
 
-class DatasetEntry(GridEntry):
-    """A file, or a source with its parameters."""
+class DatasetEntry(GridEntry, ReadOptions):
+    """A file with its reading options, or a source with its parameters."""
 
     path: Path | None = None
     source: str | None = None
-    transform: str = "none"
+    transform: str = "auto"
+    top_genes: int | None = None
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The reading options that are given."""
+        return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
 
     @model_validator(mode="after")
     def _file_or_source(self) -> Self:
@@ -53,6 +61,9 @@ class DatasetEntry(GridEntry):
             raise ValueError("give either path or source")
         if self.path and (self.params or self.grid):
             raise ValueError("params and grid belong to a source, not to a path")
+        if self.source and self.reading:
+            raise ValueError(f"{min(self.reading)} belongs to a path, not to a source")
+        check_transform(self.transform, self.top_genes)
         return self
 
 

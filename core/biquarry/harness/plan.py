@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from biquarry.api.plugins import blaming
 from biquarry.api.read import read
 from biquarry.harness.experiment import DatasetEntry, Experiment, MinerEntry
 from biquarry.io.folder import short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.run import Run
+from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator, Miner, Source
 from biquarry.plugin.registry import registry
 
@@ -30,14 +30,16 @@ class Input:
         """The data. A source draws them anew for each seed."""
         if self.source is None:
             assert self.entry.path is not None
-            return read(self.entry.path)
+            return read(self.entry.path, **self.entry.reading)
         with blaming(self.source):
             return self.source.load(Run(seed))
 
     @property
     def spec(self) -> dict[str, Any]:
         """What tells this dataset from others, whatever it is called."""
-        options = self.entry.model_dump(mode="json", exclude={"alias", "params", "grid"})
+        options = self.entry.model_dump(
+            mode="json", exclude={"alias", "params", "grid"}, exclude_defaults=True
+        )
         return options | {"params": self.source.params() if self.source else {}}
 
 

@@ -15,6 +15,7 @@ from biquarry.model.errors import InputError, NotApplicable, examples, suggestio
 from biquarry.model.pattern_set import PatternSet
 
 GeneSets = Mapping[str, Sequence[str]]
+ID_IN_FILE = "id_in_file"  # the column that holds ids without the #2 of a repeat
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,8 @@ class Dataset:
     """The column of `condition_info` that holds each sample's class."""
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The categorical rows, by id. Their values are positions in these lists."""
+    ordered: bool = False
+    """Whether the order of the conditions means something, as in a time series."""
     truth: PatternSet | None = None
     gene_sets: GeneSets | None = None
     """Gene sets that come with the data, for evaluators that are given none."""
@@ -73,9 +76,16 @@ class Dataset:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, **options: Any) -> "Dataset":
         """Data from a DataFrame with genes in rows. It takes the options of `biquarry.read`."""
-        from biquarry.io.frames import from_frame
+        from biquarry.io.reading.frames import from_frame
 
-        return from_frame(frame, **options)
+        return from_frame(frame, options)
+
+    @classmethod
+    def from_anndata(cls, adata: Any, **options: Any) -> "Dataset":
+        """Data from an AnnData, whose `var` and `obs` become `gene_info` and `condition_info`."""
+        from biquarry.io.reading.frames import from_anndata
+
+        return from_anndata(adata, options)
 
     @property
     def labels(self) -> pd.Series:
@@ -83,6 +93,15 @@ class Dataset:
         if self.label is None:
             raise NotApplicable("The data have no labels: give --samples SHEET --label COLUMN.")
         return self.condition_info[self.label]
+
+    def gene_ids(self, column: str | None = None) -> pd.Index:
+        """Each row's id as in the file, where it may repeat, or as in a column of `gene_info`."""
+        if column is None and ID_IN_FILE not in self.gene_info:
+            return self.genes
+        if (column := column or ID_IN_FILE) not in self.gene_info:
+            known = self.gene_info.columns
+            raise InputError(f"The genes have no column {column!r}. {suggestion(column, known)}")
+        return pd.Index(self.gene_info[column].convert_dtypes().astype("string")).astype(object)
 
     @cached_property
     def digest(self) -> str:

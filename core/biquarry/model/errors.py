@@ -20,7 +20,7 @@ class PluginError(RuntimeError):
 def examples(items: Iterable[object], most: int = 5) -> str:
     """The first few items, quoted, for a message."""
     first = [repr(str(item)) for item in islice(items, most + 1)]
-    return ", ".join(first[:most]) + (", ..." if len(first) > most else "")
+    return ", ".join(first[:most]) + (" and more" if len(first) > most else "")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -92,6 +92,21 @@ class Result:
 
         save(self, Path(folder), overwrite=overwrite)
 
+    def memberships(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Genes x patterns and conditions x patterns, as Boolean tables indexed by id."""
+        rows, columns = self.patterns.to_masks()
+        names = [f"pattern_{number}" for number in range(len(self.patterns))]
+        return (
+            pd.DataFrame(rows.T, self.patterns.genes, names),
+            pd.DataFrame(columns.T, self.patterns.conditions, names),
+        )
+
+    def to_anndata(self, adata: Any, key: str = "biquarry") -> None:
+        """Put the memberships into `varm[key]` and `obsm[key]`, by id, and the rest into `uns`."""
+        from biquarry.io.reading.frames import annotate
+
+        annotate(adata, self, key)
+
     def __repr__(self) -> str:
         cut = ", truncated" if self.truncated else ""
         headline = f"Result({self.provenance['miner']}: {len(self.patterns):,} patterns{cut})"

@@ -1,11 +1,13 @@
 """What all kinds of plugin share."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 from pydantic import ValidationInfo, model_serializer, model_validator
 
+from biquarry.model.errors import InputError, PluginError
 from biquarry.plugin.settings import Settings
 
 
@@ -64,3 +66,15 @@ class Plugin(Settings):
             ):
                 params[key] = field.default.model_dump() | inner
         return validate(params)
+
+
+@contextmanager
+def blaming(plugin: Plugin) -> Iterator[None]:
+    """Put a plugin's name on what it raises, unless that is the user's fault or the machine's."""
+    try:
+        yield
+    except (InputError, PluginError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        message = f"The {plugin.kind} {plugin.name!r} failed: {type(error).__name__}: {error}"
+        raise PluginError(message) from error

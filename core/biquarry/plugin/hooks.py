@@ -4,7 +4,7 @@ from typing import Protocol
 
 import pluggy
 
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Source
+from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
 
 PROJECT = "biquarry"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -29,3 +29,7 @@ class Hooks(Protocol):
     @hookspec
     def biquarry_sources(self) -> list[type[Source]]:
         """The module's sources of data."""
+
+    @hookspec
+    def biquarry_readers(self) -> list[type[Reader]]:
+        """The module's readers of matrix files."""

@@ -1,10 +1,12 @@
 """The interfaces that plugins implement."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from enum import Flag, auto
 from functools import wraps
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +19,9 @@ from biquarry.model.levels import Levels
 from biquarry.model.pattern import Pattern
 from biquarry.model.result import Findings, Result
 from biquarry.model.run import Run
+from biquarry.model.table import Matrix, Table
 from biquarry.plugin.base import Plugin
+from biquarry.plugin.options import ReadOptions
 
 
 class Needs(Flag):
@@ -32,6 +36,8 @@ class Needs(Flag):
     """A class for each sample. Only such a miner sees `condition_info`."""
     ORDERED = auto()
     """Conditions in a meaningful order, such as time."""
+    MIXED = auto()
+    """Categorical genes, if there are any. Other miners refuse such data."""
 
 
 class Miner(Plugin):
@@ -39,7 +45,6 @@ class Miner(Plugin):
 
     kind = "miner"
     needs: ClassVar[Needs] = Needs.NOTHING
-    takes_categorical: ClassVar[bool] = False
 
     @abstractmethod
     def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
@@ -108,3 +113,25 @@ class Source(Plugin):
                 return replace(data, origin=origin)
 
             cls.load = load_with_origin  # type: ignore[method-assign]
+
+
+class Reader(Plugin):
+    """Opens one kind of file. The core turns what it returns into a Dataset."""
+
+    kind = "reader"
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """The endings of the file names that it reads, in lower case and without a .gz."""
+    is_fallback: ClassVar[bool] = False
+
+    def recognises(self, path: Path) -> bool:
+        """Whether the file is this reader's."""
+        return plain_name(path).endswith(self.suffixes)
+
+    @abstractmethod
+    def read(self, path: Path, options: ReadOptions) -> Table | Matrix:
+        """The file's cells, or its matrix if nothing is left to find out."""
+
+
+def plain_name(path: Path) -> str:
+    """A file's name in lower case, without the suffix of its compression."""
+    return re.sub(r"\.(gz|bz2|zst)$", "", path.name.lower())

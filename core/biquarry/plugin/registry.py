@@ -19,10 +19,10 @@ import pluggy
 from biquarry.model.errors import InputError, PluginError, suggestion
 from biquarry.plugin.base import Plugin
 from biquarry.plugin.hooks import PROJECT, Hooks
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Source
+from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
 
 Kind = TypeVar("Kind", bound=Plugin)
-KINDS: tuple[type[Plugin], ...] = (Miner, Discretizer, Evaluator, Source)
+KINDS: tuple[type[Plugin], ...] = (Miner, Discretizer, Evaluator, Source, Reader)
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 

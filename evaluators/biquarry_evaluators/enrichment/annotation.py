@@ -43,6 +43,7 @@ class Annotation:
     """The universe is the data's genes that are in any set. Only sets within bounds are tested."""
 
     names: pd.Index
+    descriptions: pd.Index
     sizes: Ints
     member_of_row: Ints
     """Each data row's place in the universe, or -1."""
@@ -73,8 +74,12 @@ class Annotation:
                 f"No gene set has {min_size} to {max_size} of the data's genes. "
                 "Change min_size or max_size."
             )
+        names = pd.Index(list(gene_sets))[tested]
+        # Where a GMT file has no description, it has a link or "na".
+        described = pd.Series(getattr(gene_sets, "descriptions", {}), dtype=object).reindex(names)
         return cls(
-            pd.Index(list(gene_sets))[tested],
+            names,
+            pd.Index(described.mask(described.str.fullmatch("(?i)|na|https?:.*", na=True))),
             sizes[tested],
             universe.get_indexer(ids),
             offsets_of(np.bincount(members[tested[owners]], minlength=len(universe))),

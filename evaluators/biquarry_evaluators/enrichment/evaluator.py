@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,17 +30,35 @@ class GeneSetParams(Evaluator):
     """The parameters of an evaluator that tests genes against gene sets."""
 
     gene_sets: Path | None = Field(
-        default=None, description="A GMT file. By default, the sets that come with generated data."
+        default=None,
+        description="A GMT file, a long table of gene and term, or a GAF file. "
+        "By default, the sets that come with generated data.",
+    )
+    ontology: Path | None = Field(default=None, description="The OBO file that a GAF file needs.")
+    aspect: Literal["P", "F", "C"] = Field(
+        default="P", description="A GAF file's aspect: process, function or component."
+    )
+    term_column: str | None = Field(default=None, description="A long table's column of terms.")
+    gene_id: str | None = Field(
+        default=None, description="The column of the gene table whose ids the sets use."
     )
     min_size: int = Field(default=5, ge=1, description="Test sets with at least this many genes.")
     max_size: int = Field(default=500, ge=1, description="Test sets with at most this many genes.")
 
     def annotation(self, data: Dataset) -> Annotation | None:
         """The gene sets matched to the data, if there are any."""
-        sets = data.gene_sets if self.gene_sets is None else read_gene_sets(self.gene_sets)
+        ids, sets = data.gene_ids(self.gene_id), data.gene_sets
+        if self.gene_sets:
+            sets = read_gene_sets(
+                self.gene_sets,
+                ids=ids,
+                ontology=self.ontology,
+                aspect=self.aspect,
+                term_column=self.term_column,
+            )
         if sets is None:
             return None
-        return Annotation.of(sets, data.genes, self.min_size, self.max_size)
+        return Annotation.of(sets, ids, self.min_size, self.max_size)
 
     def check(self, data: Dataset) -> None:
         self.annotation(data)
@@ -117,7 +135,8 @@ class Enrichment(GeneSetParams):
                 "n_terms": found.n_terms.astype(int),
             }
         ).rename_axis("pattern")
-        per_pattern.insert(1, "term", terms.drop_duplicates("pattern").set_index("pattern")["term"])
+        best = terms.drop_duplicates("pattern").set_index("pattern")
+        per_pattern = per_pattern.join(best[["term", "description"]])
         tables = {
             "terms": terms[terms["p_adjusted"] < ALPHA].reset_index(drop=True),
             "curves": pd.DataFrame(
@@ -170,7 +189,8 @@ def _term_table(found: Scored, annotation: Annotation) -> pd.DataFrame:
     table = pd.DataFrame(found.terms)
     sets = table.pop("set").to_numpy()
     table.insert(1, "term", annotation.names[sets])
-    table.insert(2, "set_size", annotation.sizes[sets])
+    table.insert(2, "description", annotation.descriptions[sets])
+    table.insert(3, "set_size", annotation.sizes[sets])
     return table
 
 

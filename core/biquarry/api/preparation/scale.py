@@ -1,0 +1,51 @@
+"""Recognising what kind of numbers a matrix holds. docs/preparation.md gives the rules in words."""
+
+from typing import Literal
+
+import numpy as np
+
+from biquarry.model.arrays import Floats
+
+Scale = Literal["discrete values", "counts", "intensities", "log values", "log ratios"]
+
+_LOOKED_AT = 500_000  # cells
+_LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
+
+
+def recognise(values: Floats) -> Scale:
+    """The scale of a matrix, from evenly spaced rows."""
+    rows = values[:: max(1, values.size // _LOOKED_AT)]
+    rows = rows[(~np.isnan(rows)).any(axis=1)]
+    seen = rows[~np.isnan(rows)]
+    whole = float(np.mean(seen == np.rint(seen))) if len(seen) else 1.0
+    if whole == 1 and np.abs(seen).max(initial=0) <= 2:
+        return "discrete values"
+    low, middle, high = np.quantile(seen, [0.005, 0.5, 0.995])
+    skewed = high - middle > 3 * (middle - low)
+    if seen.min() >= 0 and whole > 0.999 and (skewed or _varies_like_counts(rows)):
+        return "counts"
+    if high > _LARGEST_LOG and (skewed or (seen.min() >= 0 and _varies_like_counts(rows))):
+        # Estimated counts and TPM are fractions, but unlike intensities they are often exactly 0.
+        return "counts" if seen.min() == 0 and np.mean(seen == 0) > 0.005 else "intensities"
+    if seen.min() > 0 and skewed and high > 8 * low and 0.5 < middle < 2:
+        return "intensities"  # plain ratios, around 1
+    return "log ratios" if _is_around_zero(rows, seen) else "log values"
+
+
+def _varies_like_counts(rows: Floats) -> bool:
+    """Whether the samples differ in depth, or the genes' spread grows with their level."""
+    if len(rows) < 20 or rows.shape[1] < 2:
+        return False
+    depth = np.nanmean(rows[:, (~np.isnan(rows)).any(axis=0)], axis=0)
+    spread = np.nanstd(rows, axis=1)[np.argsort(np.nanmean(rows, axis=1))]
+    weak, _, strong = map(np.median, np.array_split(spread, 3))
+    return bool(depth.max() > 2 * depth.min() or strong > 2 * weak)
+
+
+def _is_around_zero(rows: Floats, seen: Floats) -> bool:
+    """Both signs are common, and a typical gene is no further from zero than it varies."""
+    negative, positive = np.count_nonzero(seen < 0), np.count_nonzero(seen > 0)
+    if min(negative, positive) < 0.15 * (negative + positive):
+        return False
+    level, spread = np.abs(np.nanmean(rows, axis=1)), np.nanstd(rows, axis=1)
+    return bool(rows.shape[1] < 3 or np.median(level) <= 2.5 * np.median(spread))

@@ -1,0 +1,137 @@
+"""From what a reader returns, and the files that go with it, to a Dataset."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from biquarry.io.reading.duplicates import merged, with_distinct_ids
+from biquarry.io.reading.matrix import to_matrix
+from biquarry.io.reading.roles import position_of
+from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_sheet
+from biquarry.io.reading.text import reading
+from biquarry.io.reading.truth import read_truth
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError, examples
+from biquarry.model.table import Matrix, Table
+from biquarry.plugin.interfaces import plain_name
+from biquarry.plugin.options import ReadOptions
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    rf"\d\d?[- ]{_MONTH}([- ]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{{2,4}}",
+    re.IGNORECASE,
+)
+
+
+def assemble(
+    cells_for: Callable[[ReadOptions], Table | Matrix],
+    given: Mapping[str, Any],
+    path: Path | None = None,
+) -> Dataset:
+    """Read with the `given` options, in which a table to join may also be a DataFrame."""
+    frames = {k: v for k, v in given.items() if k in ("samples", "gene_info") and _is_frame(v)}
+    options = ReadOptions.parse({k: v for k, v in given.items() if k not in frames}, "Reading")
+    sheets = {key: frame_as_sheet(pd.DataFrame(frame)) for key, frame in frames.items()}
+    for key in ("samples", "gene_info"):
+        if (file := getattr(options, key)) and not plain_name(file).endswith(".cls"):
+            sheets[key] = read_sheet(file, options.encoding)
+    matrix = cells_for(options)
+    with _naming(path):
+        if isinstance(matrix, Table):
+            sample_ids = set(sheets["samples"].to_numpy().ravel()) if "samples" in sheets else set()
+            matrix = to_matrix(matrix, options, sample_ids - {""})
+        if not matrix.values.size:
+            raise InputError("The matrix has no values.")
+    matrix = _joined(with_distinct_ids(matrix), sheets, options)
+    if options.duplicates != "keep":
+        matrix = merged(matrix, options.duplicates)
+    matrix = _with_label(_sorted(matrix, options.order_by), options.label)
+    genes, conditions = matrix.genes.index, matrix.conditions.index
+    truth = read_truth(options.truth, genes, conditions) if options.truth else None
+    origin = {"path": str(path), "options": options.model_dump(mode="json", exclude_defaults=True)}
+    matrix.values.flags.writeable = False
+    with _naming(path):
+        return Dataset(
+            matrix.values,
+            genes,
+            conditions,
+            matrix.genes,
+            matrix.conditions,
+            _label_column(matrix.conditions, options.label),
+            matrix.categories,
+            ordered=options.order_by is not None or _are_rising_numbers(conditions),
+            truth=truth,
+            origin=origin if path else {},
+            notes=[*matrix.notes, *_date_notes(genes)],
+        )
+
+
+def _is_frame(value: object) -> bool:
+    return isinstance(value, pd.DataFrame | pd.Series)
+
+
+def _naming(path: Path | None) -> AbstractContextManager[None]:
+    return reading(path) if path else nullcontext()
+
+
+def _joined(matrix: Matrix, sheets: Mapping[str, pd.DataFrame], options: ReadOptions) -> Matrix:
+    genes, conditions, notes = matrix.genes, matrix.conditions, list(matrix.notes)
+    if "samples" in sheets:
+        conditions, more = join(conditions, sheets["samples"], "sample")
+        notes += more
+    elif options.samples:
+        conditions = read_cls(options.samples, conditions)
+    if "gene_info" in sheets:
+        genes, more = join(genes, sheets["gene_info"], "gene")
+        notes += more
+    return replace(matrix, genes=genes, conditions=conditions, notes=notes)
+
+
+def _sorted(matrix: Matrix, column: str | None) -> Matrix:
+    if column is None or column == "file":
+        return matrix
+    samples = matrix.conditions
+    times = pd.Index(samples.iloc[:, position_of(column, list(samples.columns))])
+    if not pd.api.types.is_numeric_dtype(times) or times.hasnans:
+        raise InputError(f"To order the conditions, {column!r} needs a number for each one.")
+    order = times.argsort(kind="stable")
+    return replace(matrix, values=matrix.values[:, order], conditions=samples.iloc[order])
+
+
+def _are_rising_numbers(names: pd.Index) -> bool:
+    numbers = pd.to_numeric(names.tolist(), errors="coerce").astype(float)
+    return bool((np.diff(numbers, prepend=-np.inf) > 0).all())
+
+
+def _label_column(samples: pd.DataFrame, asked: str | None) -> str | None:
+    columns = [str(name) for name in samples.columns]
+    if asked is None:
+        return next((name for name in columns if name.lower() in ("label", "class")), None)
+    if not columns:
+        raise InputError(f"To take labels from {asked!r}, give a sample sheet with --samples.")
+    return columns[position_of(asked, columns)]
+
+
+def _with_label(matrix: Matrix, asked: str | None) -> Matrix:
+    """Classes are text, even where they look like numbers."""
+    if (label := _label_column(matrix.conditions, asked)) is None:
+        return matrix
+    classes = matrix.conditions[label].convert_dtypes().astype("string")
+    samples = matrix.conditions.assign(
+        **{label: classes.astype(object).where(classes.notna(), None)}
+    )
+    names = pd.Index(classes.dropna().unique())
+    alike = names[names.str.lower().str.rstrip(".").duplicated(keep=False)]
+    notes = [f"These labels count as different classes: {examples(alike)}."] * bool(len(alike))
+    return replace(matrix, conditions=samples, notes=[*matrix.notes, *notes])
+
+
+def _date_notes(genes: pd.Index) -> list[str]:
+    dates = list(filter(_DATE.fullmatch, genes.tolist()))
+    return [f"Ids that a spreadsheet may have turned into dates: {examples(dates)}."] * bool(dates)

@@ -1,0 +1,182 @@
+"""Delimited text as a Table."""
+
+import csv
+import re
+from collections.abc import Sequence
+from itertools import filterfalse, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from biquarry.io.reading.layout import HEAD_ROWS, REMARKS, Row, find_header
+from biquarry.io.reading.numbers import MISSING, NUMBER_LIKE, PLAIN
+from biquarry.io.reading.roles import is_annotation_name
+from biquarry.io.reading.text import encoding_of, open_text
+from biquarry.model.errors import InputError
+from biquarry.model.table import Table
+from biquarry.plugin.interfaces import plain_name
+from biquarry.plugin.options import ReadOptions
+
+_HEAD_CHARACTERS = 2**15
+_LONGEST_LINE = 2**26
+_BLOCK = 2**22
+
+
+def read_delimited(
+    path: Path, options: ReadOptions, skip: int = 0, delimiter: str | None = None
+) -> Table:
+    """The table in a text file, after its first `skip` lines."""
+    with open_text(path, options.encoding) as text:
+        skipped = sum(map(len, islice(text, skip)))
+        lines = _head(text)
+        delimiter = delimiter or _delimiter(lines)
+        options.check_size(1, max((line.count(delimiter) for line in lines), default=0))
+        rows, ends = _split(lines, delimiter)
+        start, header = find_header(rows)
+        n_samples = len(header) - 1 - sum(map(is_annotation_name, header[1:]))
+        _check_size(path, n_samples, skip + ends[start], options)
+        numeric = _plain_columns(header, rows[start + 1 :], options) if delimiter != ";" else set()
+        # Each block pays for every column, so a wide table gets larger ones.
+        block = max(_BLOCK, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines))))
+        body = _Body(path, options, delimiter, len(header), skip + ends[start], block)
+        try:
+            columns = body.read(numeric)
+        except pa.ArrowInvalid:  # some cell further down is no plain number
+            columns = body.read(set())
+    pa.default_memory_pool().release_unused()  # the parser's buffers, before the matrix is made
+    return Table(header, columns, decimal_comma_likely=delimiter == ";")
+
+
+def _head(text: TextIO) -> list[str]:
+    """Enough whole lines to tell the layout."""
+    lines: list[str] = []
+    n_rows = size = 0
+    while n_rows < HEAD_ROWS and (n_rows < 8 or size < _HEAD_CHARACTERS):
+        if not (line := text.readline(_LONGEST_LINE)):
+            break
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"A line is longer than the limit of {_LONGEST_LINE:,} characters.")
+        lines.append(line)
+        n_rows, size = n_rows + (not line.startswith(REMARKS)), size + len(line)
+    return lines
+
+
+def _delimiter(lines: Sequence[str]) -> str:
+    from clevercsv import Sniffer
+
+    sample = [line for line in lines if line.strip() and not line.startswith(REMARKS)][-20:]
+    while len(sample) > 2 and sum(map(len, sample)) > 2**11:
+        del sample[0]
+    dialect = Sniffer().sniff("".join(sample)[: 2**16].replace("\0", ""), delimiters="\t;,| ")
+    if dialect is None:
+        raise InputError("Its separator is unclear. Save it with tabs or commas between the cells.")
+    return str(dialect.delimiter or "\t")
+
+
+def _split(lines: Sequence[str], delimiter: str) -> tuple[list[Row], list[int]]:
+    """The rows in some lines, and the line after each."""
+    reader = csv.reader(lines, delimiter=delimiter)
+    try:
+        found = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} is no row of a table: {error}.") from None
+    return [row for row, _ in found], [end for _, end in found]
+
+
+def _check_size(path: Path, n_samples: int, skip: int, options: ReadOptions) -> None:
+    """Count the lines first, unless the file is too small to hold too many cells."""
+    packed = plain_name(path) != path.name.lower()
+    if (
+        path.stat().st_size * (1032 if path.suffix == ".gz" else 10**6 if packed else 1)
+        > options.max_cells
+    ):
+        feeds = returns = 0
+        with pa.input_stream(path) as stream:
+            while block := stream.read(_BLOCK):
+                feeds += block.count(b"\n")
+                returns += 0 if feeds else block.count(b"\r")
+                options.check_size(max(feeds, returns) - skip, n_samples)
+
+
+def _plain_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> set[int]:
+    """The columns to parse straight into doubles, which halves the time and the memory."""
+    rows = [row for row in rows if len(row) == len(header)]
+    words = set(filterfalse(PLAIN.fullmatch, set().union(*rows) - MISSING))
+    odd = {(position, cell) for row in rows for position, cell in enumerate(row) if cell in words}
+    if options.decimal == "," or any(i and NUMBER_LIKE.fullmatch(cell) for i, cell in odd):
+        return set()
+    first = next((i for i in range(len(header)) if any(row[i] for row in rows)), len(header))
+    kept = {
+        i for i, name in enumerate(header) if is_annotation_name(name) or options.names_column(name)
+    }
+    return set(range(first + 1, len(header))) - kept - {position for position, _ in odd}
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(
+        self, path: Path, options: ReadOptions, delimiter: str, width: int, skip: int, block: int
+    ) -> None:
+        self.path, self.delimiter, self.skip, self.block = path, delimiter, skip, block
+        self.names = [str(position) for position in range(width)]
+        self.encoding = encoding_of(path, options.encoding).removesuffix("-sig")
+        self.ragged: list[Any] = []
+
+    def read(self, numeric: set[int]) -> list[pa.Array]:
+        """The columns, as doubles where asked and otherwise as trimmed text."""
+        from pyarrow import csv as arrow
+
+        types = {n: pa.float64() if int(n) in numeric else pa.string() for n in self.names}
+        self.ragged.clear()
+        try:
+            table = arrow.read_csv(
+                self.path,
+                arrow.ReadOptions(
+                    block_size=self.block,
+                    skip_rows=self.skip,
+                    column_names=self.names,
+                    encoding=self.encoding,
+                ),
+                arrow.ParseOptions(
+                    delimiter=self.delimiter,
+                    newlines_in_values=not numeric,
+                    invalid_row_handler=self._odd_row,
+                ),
+                arrow.ConvertOptions(column_types=types, null_values=list(MISSING)),
+            )
+        except pa.ArrowInvalid as error:
+            if numeric:
+                raise
+            raise self._explained(error) from None
+        return [c if i in numeric else self._trimmed(c) for i, c in enumerate(table.columns)]
+
+    def _odd_row(self, row: Any) -> str:
+        if row.text.startswith(REMARKS) or not row.text.strip(f" \t{self.delimiter}"):
+            return "skip"
+        self.ragged.append(row)
+        return "error"
+
+    def _explained(self, error: Exception) -> Exception:
+        if self.ragged:
+            row = self.ragged[0]
+            return InputError(
+                f"The row that starts {row.text[:40]!r} has {row.actual_columns} fields, and the "
+                f"table has {row.expected_columns}. Is the file cut short, or a quote left open?"
+            )
+        if "UTF8" in str(error):
+            return UnicodeError("a cell has other bytes")
+        if re.search("Empty CSV|Could not skip", str(error)):
+            return InputError("The table has no rows below its header.")
+        return error
+
+    def _trimmed(self, column: pa.Array) -> pa.Array:
+        if pc.any(pc.match_substring(column, "\n")).as_py():
+            for cell in column.to_pylist():
+                if "\n" in cell and cell.count(self.delimiter) >= len(self.names) - 1:
+                    raise InputError(
+                        f"The quote before {cell[:30]!r} is left open, and hides rows."
+                    )
+        return pc.utf8_trim_whitespace(column)

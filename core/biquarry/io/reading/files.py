@@ -1,0 +1,33 @@
+"""Choosing a file's reader."""
+
+from pathlib import Path
+
+from biquarry.io.reading.text import reading
+from biquarry.model.errors import InputError
+from biquarry.model.table import Matrix, Table
+from biquarry.plugin.base import blaming
+from biquarry.plugin.interfaces import Reader
+from biquarry.plugin.options import ReadOptions
+from biquarry.plugin.registry import registry
+
+
+def reader_for(path: Path, options: ReadOptions) -> Reader:
+    """The reader that is named, or the last registered that knows the file, or the fallback."""
+    if options.format:
+        return registry().create(Reader, options.format, {})
+    readers = [
+        registry().create(Reader, name, {}) for name in reversed(registry().classes["reader"])
+    ]
+    for reader in sorted(readers, key=lambda reader: reader.is_fallback):
+        with blaming(reader):
+            if reader.recognises(path):
+                return reader
+    raise InputError("No reader knows this kind of file. `biquarry list` shows the readers.")
+
+
+def read_cells(path: Path, options: ReadOptions) -> Table | Matrix:
+    """What the file's reader makes of it."""
+    with reading(path):
+        reader = reader_for(path, options)
+    with blaming(reader), reading(path):
+        return reader.read(path, options)

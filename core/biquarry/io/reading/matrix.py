@@ -1,0 +1,191 @@
+"""From a table of cells to a matrix of numbers."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from biquarry.io.reading.layout import REMARKS
+from biquarry.io.reading.numbers import MISSING, PLAIN, parse_numbers
+from biquarry.io.reading.roles import Kind, Roles, assign_roles, id_column, is_id_name, kinds_of
+from biquarry.model.arrays import Floats, Mask
+from biquarry.model.errors import InputError, examples, suggestion
+from biquarry.model.run import Run
+from biquarry.model.table import Matrix, Table
+from biquarry.plugin.options import ReadOptions
+
+# What HTSeq and STAR count beside the genes, and a spreadsheet's last row.
+_TALLY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = ()) -> Matrix:
+    """Understand a table. Where `sample_ids` match its rows, the samples are in rows."""
+    table = _with_cluster_layout(table)
+    kinds = kinds_of(table)
+    ids = id_column(table, kinds, options)
+    names = table.text(ids)
+    in_rows, across = (sum(name in sample_ids for name in axis) for axis in (names, table.header))
+    genes_across = options.samples_in_rows or (across <= 1 < in_rows and 2 * in_rows >= len(names))
+    roles = assign_roles(table, kinds, ids, options, genes_across)
+    _check_header(table, roles, kinds)
+    header = [table.header[position] for position in roles.measured]
+    measured = [table.columns[position] for position in roles.measured]
+    options.check_size(len(names), len(header))
+
+    described = list(range(table.n_sample_rows))
+    described += (
+        [] if genes_across else [i for i, name in enumerate(names) if name == options.label]
+    )
+    column_info = pd.DataFrame(
+        {names[i] or table.text(0)[i]: typed(_row(measured, i)) for i in described},
+        range(len(header)),
+    )
+    if genes_across:
+        cells = {name: table.text(table.header.index(name)) for name in options.categorical}
+    else:
+        cells = {name: _row(measured, _find(name, names)) for name in options.categorical}
+    categories = {name: sorted(set(found) - MISSING) for name, found in cells.items()}
+    wordy = described + [names.index(name) for name in cells if not genes_across]
+    measured = _without_words(measured, wordy, [header.index(n) for n in cells if genes_across])
+
+    def place(row: int, column: int) -> str:
+        return f"Row {names[row]!r}, column {header[column]!r}"
+
+    values = _stacked(parse_numbers(measured, options.decimal, table.decimal_comma_likely, place))
+    for name, found in cells.items():
+        line = np.s_[:, header.index(name)] if genes_across else np.s_[names.index(name)]
+        values[line] = [
+            np.nan if cell in MISSING else categories[name].index(cell) for cell in found
+        ]
+
+    row_info = pd.DataFrame(
+        {table.header[i] or f"column {i + 1}": typed(table.text(i)) for i in roles.annotations},
+        range(len(names)),
+    )
+    kept, notes = _rows_to_keep(names, values, described)
+    rows = row_info.set_axis(pd.Index([name or "unnamed" for name in names], dtype=str))[kept]
+    values = values if kept.all() else values[kept]
+    columns = column_info.set_axis(pd.Index(header, dtype=str))
+    if table.sample_info is not None:
+        columns = columns.join(table.sample_info)
+    notes = [*table.notes, *_column_notes(table, roles), *notes]
+    if not genes_across:
+        return Matrix(values, rows, columns, categories, notes)
+    notes += ["The sample sheet's ids match the rows, so those are the samples."] * (
+        not options.samples_in_rows
+    )
+    return Matrix(np.ascontiguousarray(values.T), columns, rows, categories, notes)
+
+
+def typed(cells: Sequence[str]) -> pd.Series:
+    """A column of annotations: numbers if that loses nothing, and otherwise text."""
+    series = pd.Series([None if cell in MISSING else cell for cell in cells], dtype=object)
+    distinct = series.dropna().unique()
+    plain = all(
+        PLAIN.fullmatch(cell) and not re.match(r"0\d|\d+[eE]\d|\d{16}", cell) for cell in distinct
+    )
+    return pd.to_numeric(series).convert_dtypes() if plain and len(distinct) else series
+
+
+def _with_cluster_layout(table: Table) -> Table:
+    """PCL and CDT: the columns up to GWEIGHT and the rows up to EWEIGHT are not measurements."""
+    weights = [i for i, name in enumerate(table.header) if name in ("GWEIGHT", "GORDER")]
+    top = table.columns[0][:20].to_pylist()
+    marked = [i for i, name in enumerate(top) if name in ("AID", "EWEIGHT", "EORDER")]
+    if weights and table.n_leading is None and weights[-1] < len(table.header) - 1:
+        after_tree_ids = int(table.header[0] == "GID")
+        table = replace(table, id_position=after_tree_ids, n_leading=weights[-1] + 1)
+    return replace(table, n_sample_rows=marked[-1] + 1) if marked else table
+
+
+def _check_header(table: Table, roles: Roles, kinds: Sequence[Kind]) -> None:
+    header = [table.header[position] for position in roles.measured]
+    if not header:
+        raise InputError(
+            f"No column holds numbers. The columns are {examples(table.header)}. Name one that "
+            "was mistaken for an annotation with --measurement."
+        )
+    if "" in header:
+        position = roles.measured[header.index("")]
+        raise InputError(f"Column {position + 1} has values, but no name in the header.")
+    numbers = [
+        name for name in header if PLAIN.fullmatch(name.replace(",", ".")) or name in MISSING
+    ]
+    if len(numbers) == len(header) and not is_id_name(table.header[roles.ids]):
+        whole_names = all(name.isdecimal() for name in header) and len(set(header)) == len(header)
+        if not whole_names or all(kinds[position].whole for position in roles.measured):
+            raise InputError(
+                f"The first row, {examples(table.header, 4)}, looks like values. Add a header with "
+                "the samples' names. If these are their names, call the first column `gene`."
+            )
+
+
+def _row(columns: Sequence[pa.Array], number: int) -> list[str]:
+    return [column[number].cast(pa.string()).as_py() or "" for column in columns]
+
+
+def _find(name: str, names: Sequence[str]) -> int:
+    if name not in names:
+        raise InputError(
+            f"There is no gene {name!r} to make categorical. {suggestion(name, names)}"
+        )
+    return names.index(name)
+
+
+def _without_words(
+    columns: Sequence[pa.Array], rows: Sequence[int], positions: Sequence[int]
+) -> list[pa.Array]:
+    """The columns with some rows, and some of themselves, emptied."""
+    wordy = np.isin(np.arange(len(columns[0])), rows)
+    emptied = []
+    for position, column in enumerate(columns):
+        if column.type == pa.string() and (rows or position in positions):
+            column = pc.if_else(wordy | (position in positions), "", column)
+        emptied.append(column)
+    return emptied
+
+
+def _stacked(columns: Sequence[pa.Array]) -> Floats:
+    """Columns as a row-major matrix, copied in strips that fit the cache."""
+    values = np.empty((len(columns[0]), len(columns)))
+
+    def fill(part: slice) -> None:
+        values[:, part] = np.array([c.to_numpy(zero_copy_only=False) for c in columns[part]]).T
+
+    Run().each(fill, len(columns), 16)
+    return values
+
+
+def _rows_to_keep(
+    names: Sequence[str], values: Floats, described: Sequence[int]
+) -> tuple[Mask, list[str]]:
+    kept = np.ones(len(names), bool)
+    kept[list(described)] = False
+    odd = {i: name for i, name in enumerate(names) if name[:1] in "#!`_N"}  # or empty
+    remarks = [i for i, name in odd.items() if not name or name.startswith(REMARKS)]
+    kept[remarks] &= ~np.isnan(values[remarks]).all(axis=1)
+    if not kept.any():
+        raise InputError("The table has no rows below its header.")
+    last = int(np.flatnonzero(kept)[-1])
+    tallies = [i for i, name in odd.items() if _TALLY.fullmatch(name)]
+    tallies += [last] * bool(_TOTAL.fullmatch(names[last]))
+    kept[tallies] = False
+    notes = [f"Left out as totals, not genes: {examples(names[i] for i in tallies)}."] * bool(
+        tallies
+    )
+    if unnamed := sum(not name for i, name in odd.items() if kept[i]):
+        notes.append(f"Rows with values but no id are called 'unnamed': {unnamed:,} of them.")
+    return kept, notes
+
+
+def _column_notes(table: Table, roles: Roles) -> list[str]:
+    groups = {"Annotations, not measurements": roles.annotations, "Left out as empty": roles.empty}
+    named = {
+        what: [table.header[i] for i in found if table.header[i]] for what, found in groups.items()
+    }
+    return [f"{what}: {examples(names, 12)}." for what, names in named.items() if names]

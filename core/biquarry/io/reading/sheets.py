@@ -1,0 +1,116 @@
+"""Sample sheets and gene tables, joined by id."""
+
+import unicodedata
+from pathlib import Path
+
+import pandas as pd
+
+from biquarry.io.reading.duplicates import numbered
+from biquarry.io.reading.files import read_cells
+from biquarry.io.reading.matrix import typed
+from biquarry.io.reading.roles import simple
+from biquarry.io.reading.text import open_text, reading
+from biquarry.model.dataset import ID_IN_FILE
+from biquarry.model.errors import InputError, examples
+from biquarry.model.table import Table
+from biquarry.plugin.options import ReadOptions
+
+
+class _AllText(ReadOptions):
+    def names_column(self, name: str) -> bool:
+        return True
+
+
+def read_sheet(path: Path, encoding: str = "utf-8") -> pd.DataFrame:
+    """Any table that a reader opens, as text, without its empty rows and columns."""
+    table = read_cells(path, _AllText(encoding=encoding))
+    with reading(path):
+        if not isinstance(table, Table):
+            raise InputError("This is a matrix, where a table with a header is needed.")
+    cells = {name: table.text(i) for i, name in enumerate(numbered(table.header))}
+    frame = pd.DataFrame(
+        {name: column for name, column in cells.items() if any(column)}, dtype=object
+    )
+    return frame[(frame != "").any(axis=1)]
+
+
+def frame_as_sheet(frame: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame as text, with its index as the first column unless it only counts the rows."""
+    counts = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
+    flat = frame.reset_index(drop=counts, allow_duplicates=True).convert_dtypes()
+    return (
+        flat.astype("string").fillna("").astype(object).set_axis(numbered(map(str, flat)), axis=1)
+    )
+
+
+def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFrame, list[str]]:
+    """Add a sheet's columns to the table of samples or genes, and note what is left over."""
+    # Accents and spaces that look alike may be stored differently in two files.
+    ids, as_read = (
+        pd.Index(x).map(_unified) for x in (info.index, info.get(ID_IN_FILE, info.index))
+    )
+    sheet = sheet.map(_unified)
+    matched = {name: int(as_read.isin(sheet[name]).sum()) for name in sheet}
+    key = max(matched, key=matched.__getitem__, default="")
+    if not matched or 2 * matched[key] < min(len(info), len(sheet)) or not matched[key]:
+        theirs = examples(sheet[key], 3) if matched else "none"
+        raise InputError(
+            f"Only {matched.get(key, 0):,} of the {len(info):,} {what}s are in the {what} table. "
+            f"The matrix has ids like {examples(as_read, 3)}, and the table has {theirs}."
+        )
+    spare = sheet[key][~sheet[key].isin(ids)]
+    sheet = sheet[sheet[key].isin(ids)].drop_duplicates().set_index(key)
+    notes = []
+    if len(twice := sheet.index[sheet.index.duplicated()].unique()):
+        conflict = f"The {what} table has rows that differ for one id: {examples(twice)}."
+        if what == "sample":
+            raise InputError(f"{conflict} Keep one, or write the matrix's second repeat as ID#2.")
+        notes.append(f"{conflict} The first of each is used.")
+    sheet = sheet[~sheet.index.duplicated()]
+    keys = ids.where(ids.isin(sheet.index), as_read)
+    if len(absent := info.index[~keys.isin(sheet.index)]):
+        if what == "sample":
+            _refuse_misspelt(absent, spare.tolist())
+        notes.append(f"Not in the {what} table ({len(absent):,}): {examples(absent)}.")
+    rows = sheet.reindex(keys).fillna("")
+    return info.assign(
+        **{name: typed(rows[name].tolist()).set_axis(info.index) for name in rows.columns}
+    ), notes
+
+
+def _unified(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+
+
+def _refuse_misspelt(absent: pd.Index, spare: list[str]) -> None:
+    """Ids that differ only in case and punctuation are hardly two samples, but may be."""
+    plain = {simple(name): name for name in spare}
+    for name in absent:
+        if simple(name) in plain:
+            raise InputError(
+                f"The matrix has the sample {name!r}, and the sample table has "
+                f"{plain[simple(name)]!r}. Spell them alike if they are one."
+            )
+
+
+def read_cls(path: Path, samples: pd.DataFrame) -> pd.DataFrame:
+    """Add a CLS file's classes as the column `class`. The format has no ids, only an order."""
+    with open_text(path) as text:
+        lines = [line.replace("#", " ").split() for line in text if line.strip()]
+        if len(lines) < 3 or not lines[0][0].isdecimal():
+            raise InputError("A CLS file of classes has three lines: sizes, names and labels.")
+        names, labels = lines[1], [label for line in lines[2:] for label in line]
+        if len(labels) != len(samples):
+            raise InputError(f"It has {len(labels)} labels, and the matrix {len(samples)} samples.")
+        used = list(dict.fromkeys(labels))
+        if not set(used) <= set(names):
+            # GSEA pairs labels with names as they appear, and GenePattern by their number.
+            if len(used) != len(names) or (
+                all(map(str.isdecimal, used)) and used != sorted(used, key=int)
+            ):
+                raise InputError(
+                    f"It is unclear which of {examples(used)} means which of {examples(names)}. "
+                    "Write the class names themselves in the third line."
+                )
+            labels = [names[used.index(label)] for label in labels]
+    return samples.assign(**{"class": labels})

@@ -1,0 +1,97 @@
+"""Files from NCBI's Gene Expression Omnibus."""
+
+import csv
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from biquarry import InputError, Reader, ReadOptions, Table, open_text, read_delimited
+
+_TABLE_BEGINS = ("!series_matrix_table_begin", "!dataset_table_begin")
+
+
+class GeoSeries(Reader):
+    """A GEO series matrix, with each sample's title, source and characteristics."""
+
+    name = "geo-series"
+
+    def recognises(self, path: Path) -> bool:
+        return "series_matrix" in path.name.lower()
+
+    def read(self, path: Path, options: ReadOptions) -> Table:
+        lines = _preamble(path, options)
+        rows = [
+            row
+            for row in csv.reader(lines, delimiter="\t")
+            if row and row[0].startswith("!Sample_")
+        ]
+        ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
+        info: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for key, *cells in rows:
+            for sample, cell in zip(ids, cells, strict=False):
+                # One line may hold different characteristics for different samples.
+                tag, colon, value = cell.partition(": ")
+                if key.startswith("!Sample_characteristics") and colon:
+                    info[tag + "_ch2" * key.endswith("_ch2")][sample] = value
+                elif key.startswith(("!Sample_title", "!Sample_source", "!Sample_char")) and cell:
+                    info[key.removeprefix("!Sample_")][sample] = cell
+        table = read_delimited(path, options, skip=len(lines), delimiter="\t")
+        return replace(table, id_position=0, n_leading=1, sample_info=pd.DataFrame(info))
+
+
+class GeoDataSet(Reader):
+    """A GEO DataSet in SOFT form (GDSnnn.soft), with its subsets as sample columns."""
+
+    name = "geo-dataset"
+    suffixes = (".soft",)
+
+    def read(self, path: Path, options: ReadOptions) -> Table:
+        lines = _preamble(path, options)
+        subsets: list[dict[str, str]] = [{}]
+        for key, _, value in (line.strip().partition(" = ") for line in lines):
+            subsets += [{}] * (key == "^SUBSET")
+            subsets[-1][key.removeprefix("!subset_")] = value
+        info: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for subset in subsets:
+            if {"type", "sample_id", "description"} <= subset.keys():
+                info[subset["type"]] |= dict.fromkeys(
+                    subset["sample_id"].split(","), subset["description"]
+                )
+        # The "full" form has gene annotations after the samples, some of them numbers.
+        annotations = [*options.annotations, *_described_columns(lines)]
+        options = options.model_copy(update={"annotations": annotations})
+        table = read_delimited(path, options, skip=len(lines), delimiter="\t")
+        order = sorted(range(len(table.header)), key=lambda i: table.header[i].startswith("GSM"))
+        return Table(
+            [table.header[i] for i in order],
+            [table.columns[i] for i in order],
+            id_position=0,
+            n_leading=sum(not name.startswith("GSM") for name in table.header),
+            sample_info=pd.DataFrame(info),
+        )
+
+
+def _described_columns(lines: list[str]) -> list[str]:
+    names = (line[1:].partition(" =")[0] for line in lines if line.startswith("#"))
+    return [name for name in names if not name.startswith("GSM")]
+
+
+def _preamble(path: Path, options: ReadOptions) -> list[str]:
+    """The lines before the table."""
+    lines = []
+    with open_text(path, options.encoding) as text:
+        for line in text:
+            lines.append(line)
+            if line.startswith(_TABLE_BEGINS):
+                text.readline()
+                if text.readline()[:1] not in ("!", ""):
+                    return lines
+                raise InputError(
+                    "GEO ships no values in this file, as is usual for sequencing. Take the counts "
+                    "from the series' supplementary files."
+                )
+            if line.startswith("^SERIES"):
+                break
+    raise InputError("It has no table of a series matrix or a DataSet. Download one of those.")

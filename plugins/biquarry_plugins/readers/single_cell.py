@@ -1,0 +1,84 @@
+"""AnnData files and Cell Ranger folders."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biquarry import InputError, Matrix, Reader, ReadOptions, matrix_of_anndata, open_text
+
+
+class H5ad(Reader):
+    """An AnnData file (.h5ad): `X`, or a layer. Needs the extra `anndata`."""
+
+    name = "h5ad"
+    suffixes = (".h5ad",)
+
+    def read(self, path: Path, options: ReadOptions) -> Matrix:
+        try:
+            import anndata
+        except ImportError:
+            raise InputError("Reading it needs another package: pip install anndata") from None
+        with warnings.catch_warnings(action="ignore"):  # about parts that are not used here
+            adata = anndata.read_h5ad(path, backed="r")
+        try:
+            return matrix_of_anndata(adata, options)
+        finally:
+            adata.file.close()
+
+
+class TenX(Reader):
+    """A Cell Ranger folder, or its matrix.mtx, with the features and barcodes beside it."""
+
+    name = "10x"
+    suffixes = (".mtx",)
+
+    def recognises(self, path: Path) -> bool:
+        return path.is_dir() or super().recognises(path)
+
+    def read(self, path: Path, options: ReadOptions) -> Matrix:
+        from scipy import io, sparse
+
+        matrix = _only(path, "", "*matrix.mtx*") if path.is_dir() else path
+        prefix = matrix.name.partition("matrix.mtx")[0] if "matrix.mtx" in matrix.name else ""
+        try:
+            options.check_size(*io.mminfo(matrix)[:2])
+            counts: Any = sparse.csr_array(io.mmread(matrix)).astype(float)
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(f"It is no Matrix Market file: {error}") from None
+        genes = _table(_only(matrix.parent, prefix, "features.tsv*", "genes.tsv*"))
+        cells = _table(_only(matrix.parent, prefix, "barcodes.tsv*"))
+        if counts.shape != (len(genes), len(cells)):
+            raise InputError(
+                f"The matrix is {counts.shape[0]:,} x {counts.shape[1]:,}, and there are "
+                f"{len(genes):,} features and {len(cells):,} barcodes."
+            )
+        genes = genes.rename(columns={1: "symbol", 2: "feature_type"}).rename(columns=str)
+        kinds = genes.get("feature_type", pd.Series("", genes.index))
+        other = (kinds != "Gene Expression").to_numpy() & (kinds == "Gene Expression").any()
+        notes = [f"Left out {other.sum():,} features that are not gene expression."] * bool(
+            other.any()
+        )
+        return Matrix(counts[~other].toarray(), genes[~other], cells[[]], notes=notes)
+
+
+def _only(folder: Path, prefix: str, *patterns: str) -> Path:
+    found = [
+        f
+        for f in folder.iterdir()
+        if f.name.startswith(prefix)
+        and any(Path(f.name.removeprefix(prefix)).match(p) for p in patterns)
+    ]
+    if len(found) != 1:
+        raise InputError(f"A 10x folder needs one file like {patterns[0]}, and has {len(found)}.")
+    return found[0]
+
+
+def _table(path: Path) -> pd.DataFrame:
+    with open_text(path) as text:
+        return pd.DataFrame(
+            [line.rstrip("\n").split("\t") for line in text if line.strip()]
+        ).set_index(0)

@@ -1,0 +1,101 @@
+"""General tables."""
+
+import re
+import zipfile
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from biquarry import (
+    InputError,
+    Reader,
+    ReadOptions,
+    Table,
+    examples,
+    read_delimited,
+    suggestion,
+    table_of_frame,
+    table_of_rows,
+)
+
+
+class Delimited(Reader):
+    """Text with any separator: TSV, CSV, PCL, CDT, featureCounts and R's write.table."""
+
+    name = "delimited"
+    is_fallback = True
+
+    def recognises(self, path: Path) -> bool:
+        return path.is_file()
+
+    def read(self, path: Path, options: ReadOptions) -> Table:
+        return read_delimited(path, options)
+
+
+class Parquet(Reader):
+    """A Parquet table (.parquet), with the ids as its index or first column."""
+
+    name = "parquet"
+    suffixes = (".parquet", ".pq")
+
+    def read(self, path: Path, options: ReadOptions) -> Table:
+        import pyarrow.parquet as pq
+
+        with pq.ParquetFile(path) as file:
+            options.check_size(file.metadata.num_rows, file.metadata.num_columns - 1)
+            return table_of_frame(file.read().to_pandas())
+
+
+class Workbook(Reader):
+    """One sheet of a workbook (.xlsx, .xls, .ods)."""
+
+    name = "workbook"
+    suffixes = (".xlsx", ".xlsm", ".xls", ".ods")
+
+    def read(self, path: Path, options: ReadOptions) -> Table:
+        from python_calamine import CalamineError, CalamineWorkbook
+
+        try:
+            _check_declared_sizes(path, options)
+            with CalamineWorkbook.from_path(path) as book:
+                name = _sheet(book.sheet_names, options.sheet, book)
+                return table_of_rows(
+                    [*map(_text, row)]
+                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                )
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"It is no workbook that can be read ({error}). If it is text, rename it to .tsv."
+            ) from None
+
+
+def _sheet(names: list[str], wanted: str | None, book: Any) -> str:
+    if wanted is not None and wanted not in names:
+        raise InputError(f"It has no sheet {wanted!r}. {suggestion(wanted, names)}")
+    if wanted is not None or len(names) == 1:
+        return wanted or names[0]
+    used = [
+        name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height
+    ] or names[:1]
+    if len(used) > 1:
+        raise InputError(f"It has several sheets. Choose one with --sheet: {examples(used, 50)}.")
+    return used[0]
+
+
+def _check_declared_sizes(path: Path, options: ReadOptions) -> None:
+    """A sheet is loaded as a full grid, so look first at the range that each one declares."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+                options.check_size(int(corner[2]) - 1, width - 1)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
