@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import biquarry as bq
 
@@ -45,3 +46,13 @@ def miner_of(function, **declared):
 def result_of(data, found):
     """The result of a miner that finds just this."""
     return bq.mine(data, miner_of(lambda data, run: found), transform="none")
+
+
+def judged(data, found, name, **params):
+    """An evaluator's verdict on given patterns."""
+    return bq.evaluate(result_of(data, found), data, bq.evaluator(name, **params))
+
+
+def labelled(values, labels, **columns):
+    info = pd.DataFrame({"label": list(labels), **columns}, [f"c{i}" for i in range(len(labels))])
+    return dataset(values, condition_info=info, label="label")

@@ -1,6 +1,7 @@
 """Interchangeable pattern miners for gene-expression data, and one harness that compares them."""
 
 from biquarry import _environment  # noqa: F401  (first, before pyarrow is imported)
+from biquarry.api.again import mine_again, miner_of, prepare_like
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import mine
 from biquarry.api.plugins import discretizer, evaluator, miner, source
@@ -58,9 +59,12 @@ __all__ = [
     "load",
     "matrix_of_anndata",
     "mine",
+    "mine_again",
     "miner",
+    "miner_of",
     "open_text",
     "plugin_files",
+    "prepare_like",
     "read",
     "read_delimited",
     "read_gene_sets",

@@ -1,4 +1,5 @@
 import json
+import runpy
 
 import pandas as pd
 import pytest
@@ -88,6 +89,11 @@ def test_an_experiment_may_grow_but_not_replace_another(cli, experiment):
     experiment.write_text(EXPERIMENT.replace("[0, 1]", "[3]"))
     assert "--overwrite" in cli("run e.toml -o out", 2).stderr
     cli("run e.toml -o out --overwrite")
+    table, matrix = (experiment.parent / name for name in ("out/runs.tsv", "expression.tsv"))
+    before = table.read_text()
+    matrix.write_text(matrix.read_text().replace("0.5", "0.6"))
+    assert "--overwrite" in cli("run e.toml -o out", 2).stderr
+    assert table.read_text() == before
 
 
 @pytest.mark.parametrize(
@@ -127,6 +133,14 @@ def test_the_yeast_example(cli, public, monkeypatch):
     assert (
         runs.loc["et-bicluster", "overview.max_genes"] == 14 > runs.loc["rap", "overview.max_genes"]
     )
+
+
+def test_the_papers_studies_run(public, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("BIQUARRY_DATA", str(public))
+    runpy.run_path(EXAMPLES / "paper_studies.py")["main"](tmp_path)
+    assert "cohort_auc" in capsys.readouterr().out
+    runs = pd.read_csv(tmp_path / "breast_biomarkers/runs.tsv", sep="\t")
+    assert runs["prediction.auc"].between(0.6, 1).all()
 
 
 def test_a_dataset_takes_the_options_of_the_command_line(cli, workdir):

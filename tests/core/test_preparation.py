@@ -50,6 +50,8 @@ def scales():
     yield np.log2(reads + 1), "log values", []
     yield 2**logs, "intensities", ["log2"]
     yield 2**ratios, "intensities", ["log2"]
+    yield 2 ** (ratios / 3), "intensities", ["log2"]
+    yield reads / reads.sum(axis=0), "intensities", ["asinh"]
     yield 2**logs + 200 * ratios, "intensities", ["asinh"]
     yield reads * rng.uniform(0.9, 1.1, reads.shape), "counts", counted
     yield rng.poisson(rng.gamma(0.3, 3, (300, 1)), (300, 50)), "counts", ["drop-unread", *counted]

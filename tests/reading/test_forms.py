@@ -126,6 +126,11 @@ REFUSED = {
     r"no column holds ids": joined(row[1:] for row in ROWS),
     r"Column 3 has values, but no name": CLEAN.replace("heat 2", ""),
     r"No column holds numbers": "gene\tsymbol\ng1\tabc\n",
+    r"could name the ids or the first sample": "A\tB\tC\ng1\t1.5\t2.5\t\ng2\t3.5\t4.5\t\n",
+    r"'1.174', which could be": "gene\ta\tb\ng1\t950\t1.174\ng2\t12\t27.363\n",
+    r"column 'b' has the text 'ND'": LONG.replace("5\t-1\n", "5\tND\n", 400),
+    r"second header": ",ctl,ctl,trt\n,1,2,1\ngene,,,\ng1,.5,.1,-.2\n",
+    r"one sample": "Name\tLength\tTPM\tNumReads\nt1\t900\t1.5\t20\n",
     r"no rows": joined(ROWS[:1]),
     r"is empty": "",
     r"not UTF-8.*--encoding": CLEAN.encode("cp1252"),
@@ -200,6 +205,25 @@ def test_the_split_is_shown_and_can_be_overridden(cli):
         not in cli("inspect matrix.txt --annotation cold").stdout.split("Gene c")[0]
     )
     assert list(read(with_column("symbol", "abc"), id_column="symbol").genes) == ["a", "b", "c"]
+
+
+def test_statistics_beside_counts_are_no_samples_and_odd_sample_names_are():
+    rng = np.random.default_rng(0)
+    samples = ["SD", "GC", "Total", "full_length_1", "Locus1_KO", "end", "x"]
+    frame = pd.DataFrame(rng.poisson(50, (400, 7)), [f"g{i}" for i in range(400)], samples)
+    frame[["logFC", "t", "B", "unheard of"]] = rng.normal(size=(400, 4))
+    sheet = pd.DataFrame({"sample": samples})
+    assert list(read(frame.to_csv(), samples=sheet).conditions) == samples
+
+
+@pytest.mark.parametrize("ids", [["a", "b", "c"], [7157, 12, 99]])
+def test_row_numbers_are_no_ids_even_after_filtering(ids):
+    frame = EXPECTED.reset_index(drop=True)
+    frame.insert(0, "gene", ids)
+    for part in (frame, frame.iloc[[2, 0]]):
+        for data in (read(part.to_csv()), bq.Dataset.from_frame(part)):
+            assert list(data.genes) == [str(name) for name in part["gene"]]
+            assert len(data.conditions) == 3
 
 
 REPEATS = "gene\ta\tb\ta\ng\t1\t2\t3\nh\t0\t0\t0\ng\t5\tNA\t-5\ng#2\t7\t7\t7\n"

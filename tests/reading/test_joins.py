@@ -77,6 +77,14 @@ def test_a_doubtful_sheet_is_refused(text, message):
         bq.read("m.tsv", samples=write("s.csv", text), label="group")
 
 
+def test_the_key_is_the_column_of_ids_and_controls_keep_their_names():
+    write("m.tsv", "gene\t1\t2\t3\ng\t0.5\t1\t2\n")
+    sheet = '"","sample","label"\n"1",3,"+"\n"2",1,"-"\n"3",2,"null"\n'
+    assert bq.read("m.tsv", samples=write("s.csv", sheet)).labels.tolist() == ["-", "null", "+"]
+    with pytest.raises(bq.InputError, match="Call the right one"):
+        bq.read("m.tsv", samples=write("s.csv", sheet.replace("sample", "array")))
+
+
 def test_conditions_get_an_order():
     assert not bq.read("m.tsv").ordered
     assert bq.read("m.tsv", order_by="file").ordered

@@ -7,7 +7,7 @@ from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import preparation_of
 from biquarry.api.progress import display_for
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import NotApplicable
+from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.model.run import Display, Run
@@ -28,6 +28,8 @@ def evaluate(
 
     An evaluator that does not apply gives an empty summary, and its reason in `skipped`.
     """
+    if not isinstance(data, Dataset):
+        raise InputError("Evaluate on a Dataset: the one that the result was mined from.")
     evaluator, run = as_plugin(Evaluator, evaluator), Run(seed, threads, display_for(progress))
     data = preparation_of(result).apply(data)
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))

@@ -9,7 +9,7 @@ from biquarry.api.mine import mine
 from biquarry.api.read import read_input
 from biquarry.io import store
 from biquarry.io.export import PATTERN_FILES, evaluation_exports, pattern_exports
-from biquarry.io.folder import check_writable, refuse_different, short_hash
+from biquarry.io.folder import Writers, check_writable, refuse_different, short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
@@ -44,10 +44,12 @@ def mine_to_folder(
         threads=threads,
         progress=True,
     )
-    store.save(result, folder, overwrite=overwrite, exports=pattern_exports(result.patterns))
-    if evaluator is None:
-        return result, None
-    return result, _evaluate_into(folder, result, data, evaluator, seed, threads)[0]
+    exports, evaluation = pattern_exports(result.patterns), None
+    if evaluator:
+        evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
+        exports = {**exports, **_exports(evaluator, evaluation, seed)}
+    store.save(result, folder, overwrite=overwrite, exports=exports)
+    return result, evaluation
 
 
 def evaluate_folder(
@@ -61,27 +63,17 @@ def evaluate_folder(
 ) -> tuple[Evaluation, list[str]]:
     """Evaluate a stored result on its input. Returns the files that were added beside it too."""
     result = store.load(folder)
-    return _evaluate_into(
-        folder, result, read_input(result, moved_to, reading), evaluator, seed, threads
-    )
-
-
-def _evaluate_into(
-    folder: Path,
-    result: Result,
-    data: Dataset,
-    evaluator: Evaluator,
-    seed: int,
-    threads: int | None,
-) -> tuple[Evaluation, list[str]]:
+    data = read_input(result, moved_to, reading)
     evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
-    if evaluation.skipped:
-        return evaluation, []
-    # Different evaluations get different names, so that none replaces another.
-    stem = f"{evaluator.name}-{short_hash([evaluator.params(), seed, evaluation.summary], 6)}"
-    exports = evaluation_exports(evaluation, stem)
-    store.add_exports(folder, exports)
+    if exports := _exports(evaluator, evaluation, seed):
+        store.add_exports(folder, exports)
     return evaluation, list(exports)
+
+
+def _exports(evaluator: Evaluator, evaluation: Evaluation, seed: int) -> Writers:
+    """Different evaluations get different names, so that none replaces another."""
+    name = short_hash([evaluator.params(), seed, evaluation.summary], 6)
+    return {} if evaluation.skipped else evaluation_exports(evaluation, f"{evaluator.name}-{name}")
 
 
 def _job_of(stored: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -73,6 +73,7 @@ def run_miner(
         miner=miner.name,
         params=resolved.params(),
         requested=miner.params(),
+        needs=[str(need.name).lower() for need in miner.needs],
         seed=run.seed,
         input={**data.origin, "hash": data.digest},
         preparation=preparation.record,

@@ -111,12 +111,15 @@ def _run(
     try:
         own = Run(job.seed, run.threads, run.display)
         result = run_miner(data, job.contender.miner, own, entry.transform, entry.top_genes, tell)
-        result.save(folder / job.folder, overwrite=overwrite)
     except NotApplicable as reason:
         return row | {"status": "skipped", "message": str(reason)}
     except MemoryError:
         return row | {"status": "memory", "message": "The miner ran out of memory."}
     except (InputError, PluginError) as fault:
+        return row | {"status": "error", "message": str(fault)}
+    try:  # a refusal to overwrite ends the experiment, and leaves its table as it was
+        result.save(folder / job.folder, overwrite=overwrite)
+    except PluginError as fault:
         return row | {"status": "error", "message": str(fault)}
     status = "truncated" if result.truncated else "ok" if len(result.patterns) else "empty"
     return row | {

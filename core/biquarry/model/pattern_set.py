@@ -91,6 +91,12 @@ class PatternSet:
         """Where each pattern starts in `condition_columns`."""
         return offsets_of(self.n_conditions)
 
+    @property
+    def signs(self) -> Floats:
+        """Along `gene_rows`: the gene column `sign`, or 1 where there is none."""
+        signs = self.gene_columns.get("sign", np.ones(len(self.gene_rows)))
+        return np.asarray(pd.to_numeric(pd.Series(signs), errors="coerce").fillna(1), float)
+
     def rows(self, number: int) -> Ints:
         """The positions of one pattern's genes."""
         return self.gene_rows[self.offsets[number] : self.offsets[number + 1]]

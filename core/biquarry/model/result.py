@@ -63,6 +63,7 @@ class Provenance(TypedDict):
     miner: str
     params: dict[str, Any]
     requested: dict[str, Any]
+    needs: list[str]
     seed: int
     input: dict[str, Any]
     preparation: dict[str, Any]

@@ -57,7 +57,7 @@ class Miner(Plugin):
         """
         patterns = result.patterns
         rows = data.genes.get_indexer(patterns.genes)[patterns.gene_rows]
-        signs = np.nan_to_num(patterns.gene_columns.get("sign", np.ones(len(rows))), nan=1.0)
+        signs = patterns.signs
         scores: Floats = np.full((len(data.conditions), len(patterns)), np.nan)
         for number in range(len(patterns)):
             entries = np.arange(*patterns.offsets[number : number + 2])

@@ -1,5 +1,6 @@
 """Enrichment of the patterns' genes in gene sets."""
 
-from biquarry_evaluators.enrichment.evaluator import Enrichment, GeneSetParams
+from biquarry_evaluators.enrichment.annotation import Annotation
+from biquarry_evaluators.enrichment.evaluator import THRESHOLDS, Enrichment, GeneSetParams
 
-__all__ = ["Enrichment", "GeneSetParams"]
+__all__ = ["THRESHOLDS", "Annotation", "Enrichment", "GeneSetParams"]

@@ -19,9 +19,10 @@ from biquarry import (
     read_gene_sets,
 )
 from biquarry.kit import Floats
-from biquarry_evaluators.enrichment.annotation import Annotation, Lists
+from biquarry_evaluators.enrichment.annotation import TASK, Annotation
+from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, share
+from biquarry_evaluators.universe import Lists
 
-ALPHA = 0.05
 THRESHOLDS = np.array([5e-2, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14])
 _RANDOM_LISTS = 1000
 
@@ -103,7 +104,7 @@ class Enrichment(GeneSetParams):
         annotation = self.annotation(data)
         if annotation is None:
             raise NotApplicable("There are no gene sets: give the parameter gene_sets.")
-        lists = annotation.lists(result.patterns)
+        lists = annotation.universe.lists(result.patterns)
         n_lists = len(lists.sizes)
         found = _score(annotation, lists, self.top_terms, run)
         # Sets reached compare only at one random list a pattern. More lists steady the shares.
@@ -112,13 +113,13 @@ class Enrichment(GeneSetParams):
             for n in (1, (_RANDOM_LISTS - 1) // max(n_lists, 1))
         )
         summary: dict[str, Any] = {
-            "fraction_enriched": _share(found.best_adjusted < ALPHA),
-            "fraction_enriched_random": _share(
+            "fraction_enriched": share(found.best_adjusted < ALPHA),
+            "fraction_enriched_random": share(
                 np.append(twin.best_adjusted, more.best_adjusted) < ALPHA
             ),
             "terms_enriched": np.count_nonzero(found.p_of_set[1] < ALPHA / len(annotation.names)),
             "sets_tested": len(annotation.names),
-            "genes_matched": _share(annotation.member_of_row >= 0),
+            "genes_matched": annotation.universe.share_matched,
         }
         curves = {
             "patterns": found.best_p,
@@ -140,7 +141,7 @@ class Enrichment(GeneSetParams):
         tables = {
             "terms": terms[terms["p_adjusted"] < ALPHA].reset_index(drop=True),
             "curves": pd.DataFrame(
-                {name: [_share(p < t) for t in THRESHOLDS] for name, p in curves.items()},
+                {name: [share(p < t) for t in THRESHOLDS] for name, p in curves.items()},
                 pd.Index(THRESHOLDS, name="threshold"),
             ),
         }
@@ -148,9 +149,9 @@ class Enrichment(GeneSetParams):
 
 
 def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Scored:
-    pieces = annotation.pieces(lists) or [lists]
+    pieces = annotation.pieces(lists)
     p_of_set, parts, first = np.ones((2, len(annotation.names))), [], 0
-    for part in run.map(partial(_score_piece, annotation, top_terms), pieces, "Testing gene sets"):
+    for part in run.map(partial(_score_piece, annotation, top_terms), pieces, TASK):
         np.minimum(p_of_set, part.p_of_set, out=p_of_set)
         part.terms["pattern"] += first
         first += len(part.best_p)
@@ -161,7 +162,9 @@ def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Sc
 
 
 def _score_piece(annotation: Annotation, top_terms: int, lists: Lists) -> Scored:
-    sets, hits, p, ranked, adjusted = annotation.test(lists)
+    sets, hits, p = annotation.test(lists)
+    ranked = np.sort(p, axis=1)
+    adjusted = benjamini_hochberg(ranked, len(annotation.names))
     n_terms = np.count_nonzero(adjusted < ALPHA, axis=1)
     p_of_set = np.ones((2, len(annotation.names)))
     low = p < ALPHA
@@ -192,7 +195,3 @@ def _term_table(found: Scored, annotation: Annotation) -> pd.DataFrame:
     table.insert(2, "description", annotation.descriptions[sets])
     table.insert(3, "set_size", annotation.sizes[sets])
     return table
-
-
-def _share(flags: np.ndarray) -> float:
-    return float(flags.mean()) if len(flags) else 0.0

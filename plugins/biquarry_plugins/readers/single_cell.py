@@ -79,6 +79,5 @@ def _only(folder: Path, prefix: str, *patterns: str) -> Path:
 
 def _table(path: Path) -> pd.DataFrame:
     with open_text(path) as text:
-        return pd.DataFrame(
-            [line.rstrip("\n").split("\t") for line in text if line.strip()]
-        ).set_index(0)
+        rows = [line.rstrip("\n").split("\t") for line in text if line.strip()]
+    return pd.DataFrame(rows).set_index(0) if rows else pd.DataFrame()

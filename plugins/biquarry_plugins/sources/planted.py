@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from biquarry import Dataset, GeneSets, Pattern, PatternSet, Run, Source
 from biquarry.kit import Floats, Ints, Mask
-from biquarry_plugins.sources.shapes import SHAPES
+from biquarry_plugins.sources.shapes import SHAPES, reads
 
 
 class Block(NamedTuple):
@@ -29,7 +29,9 @@ class Planted(Source):
 
     name = "planted"
 
-    pattern: Literal["range"] = Field(default="range", description="The kind of bicluster.")
+    pattern: Literal[
+        "constant", "shift", "scale", "shift-scale", "order", "plaid", "range", "counts"
+    ] = Field(default="constant", description="The kind of bicluster.")
     n_genes: int = Field(default=1000, ge=1, description="Rows of the matrix.")
     n_conditions: int = Field(default=100, ge=1, description="Columns of the matrix.")
     n_biclusters: int = Field(default=5, ge=0, description="Biclusters; 0 gives pure noise.")
@@ -81,8 +83,10 @@ class Planted(Source):
         blocks = self._place(rng)
         signal, planted = self._signal(blocks, rng)
         planted[planted] = rng.random(np.count_nonzero(planted)) >= self.errors
-        values = rng.standard_normal(signal.shape)
+        values: Floats = rng.standard_normal(signal.shape)
         values[planted] = signal[planted] + self.noise * values[planted]
+        if self.pattern == "counts":
+            values = reads(rng, np.where(planted, values, 0))
         if self.missing:
             values[rng.random(values.shape) < self.missing] = np.nan
         genes, conditions = _ids("g", self.n_genes), _ids("c", self.n_conditions)
@@ -133,7 +137,8 @@ class Planted(Source):
             model = SHAPES[self.pattern](rng, last.model_rows[-1] + 1, last.model_columns[-1] + 1)
         for block in blocks:
             cells = np.ix_(block.rows, block.columns)
-            signal[cells] = model[np.ix_(block.model_rows, block.model_columns)]
+            below = signal[cells] if self.pattern == "plaid" else 0  # only layers add up
+            signal[cells] = below + model[np.ix_(block.model_rows, block.model_columns)]
             planted[cells] = True
         return signal, planted
 

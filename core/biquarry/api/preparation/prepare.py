@@ -63,6 +63,7 @@ def fit(
 ) -> tuple[Dataset, Preparation]:
     """The data prepared for a miner with these needs, and the preparation that did it."""
     _check_needs(data, needs)
+    top_genes = None if top_genes is None else int(top_genes)
     names, scale = check_transform(transform, top_genes), None
     if transform == "auto":
         scale = recognise(_continuous(data))

@@ -27,7 +27,9 @@ def recognise(values: Floats) -> Scale:
     if high > _LARGEST_LOG and (skewed or (seen.min() >= 0 and _varies_like_counts(rows))):
         # Estimated counts and TPM are fractions, but unlike intensities they are often exactly 0.
         return "counts" if seen.min() == 0 and np.mean(seen == 0) > 0.005 else "intensities"
-    if seen.min() > 0 and skewed and high > 8 * low and 0.5 < middle < 2:
+    if seen.min() >= 0 and skewed and seen.max() > 4 * np.quantile(seen[seen > 0], 0.99):
+        return "intensities"  # shares of a total, whose tail is far longer than that of any log
+    if low > 0 and 2 / 3 < middle < 1.5 and high - middle > 1.3 * (middle - low):
         return "intensities"  # plain ratios, around 1
     return "log ratios" if _is_around_zero(rows, seen) else "log values"
 

@@ -37,7 +37,8 @@ def read_delimited(
         start, header = find_header(rows)
         n_samples = len(header) - 1 - sum(map(is_annotation_name, header[1:]))
         _check_size(path, n_samples, skip + ends[start], options)
-        numeric = _plain_columns(header, rows[start + 1 :], options) if delimiter != ";" else set()
+        comma_likely = delimiter == ";" or _points_look_like_thousands(rows[start + 1 :])
+        numeric = set() if comma_likely else _plain_columns(header, rows[start + 1 :], options)
         # Each block pays for every column, so a wide table gets larger ones.
         block = max(_BLOCK, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines))))
         body = _Body(path, options, delimiter, len(header), skip + ends[start], block)
@@ -46,7 +47,7 @@ def read_delimited(
         except pa.ArrowInvalid:  # some cell further down is no plain number
             columns = body.read(set())
     pa.default_memory_pool().release_unused()  # the parser's buffers, before the matrix is made
-    return Table(header, columns, decimal_comma_likely=delimiter == ";")
+    return Table(header, columns, decimal_comma_likely=comma_likely)
 
 
 def _head(text: TextIO) -> list[str]:
@@ -98,6 +99,17 @@ def _check_size(path: Path, n_samples: int, skip: int, options: ReadOptions) -> 
                 feeds += block.count(b"\n")
                 returns += 0 if feeds else block.count(b"\r")
                 options.check_size(max(feeds, returns) - skip, n_samples)
+
+
+def _points_look_like_thousands(rows: Sequence[Row]) -> bool:
+    """As in 950, 1.174 and 27.363: whole numbers below 1,000, or else three decimals."""
+    numbers = (cell for row in rows for cell in row[1:] if cell != "0" and PLAIN.fullmatch(cell))
+    whole = grouped = 0
+    for cell in numbers:
+        if not re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})?", cell):
+            return False
+        whole, grouped = whole + ("." not in cell), grouped + ("." in cell)
+    return 0 < grouped <= 4 * whole
 
 
 def _plain_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> set[int]:

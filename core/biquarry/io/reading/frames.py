@@ -19,6 +19,8 @@ from biquarry.plugin.options import ReadOptions
 
 def from_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> Dataset:
     """A DataFrame goes the way of a file, but its types say which genes are categorical."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     named = [*options.get("categorical", []), *_typed_categorical(frame, options)]
     return assemble(lambda _: table_of_frame(frame), {**options, "categorical": named})
 
@@ -28,13 +30,13 @@ def from_anndata(adata: Any, options: Mapping[str, Any]) -> Dataset:
 
 
 def table_of_frame(frame: pd.DataFrame) -> Table:
-    """A DataFrame's cells. Its index gives the ids, unless it only counts rows that have names."""
+    """A DataFrame's cells. Its index gives the ids, unless it only numbers rows that have names."""
     frame = frame.infer_objects()
     header = [_name(column) for column in frame.columns]
     columns = [_cells(frame.iloc[:, position]) for position in range(len(header))]
-    if isinstance(frame.index, pd.RangeIndex) and columns and columns[0].type == pa.string():
-        return Table(header, columns)
     ids = pa.array([_name(name) for name in frame.index], pa.string())
+    if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
+        return Table(["", *header], [ids, *columns])
     return Table(["id", *header], [ids, *columns], id_position=0)
 
 
@@ -77,7 +79,7 @@ def annotate(adata: Any, result: Result, key: str) -> None:
 def _name(label: Any) -> str:
     if isinstance(label, tuple):
         return "/".join(map(_name, label))
-    return "" if pd.isna(label) else str(label)
+    return "" if pd.api.types.is_scalar(label) and pd.isna(label) else str(label)
 
 
 def _cells(column: pd.Series) -> pa.Array:

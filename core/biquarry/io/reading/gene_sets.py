@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from biquarry.io.reading.duplicates import numbered
-from biquarry.io.reading.numbers import MISSING
+from biquarry.io.reading.numbers import MISSING_TEXT
 from biquarry.io.reading.ontology import read_gaf
 from biquarry.io.reading.roles import is_id_name, position_of, simple
 from biquarry.io.reading.sheets import read_sheet
@@ -107,12 +107,13 @@ def _read_long_table(path: Path, term_column: str | None) -> DescribedSets:
             f"It is unclear which of {examples(header, 10)} names the sets. A long table has a "
             "column of genes and one of terms, which the parameter term_column can name."
         )
-    gene = next(filter(is_id_name, others), others[0])
+    likely = [name for name in others if re.search("gene|symbol|orf", simple(name))]
+    gene = next(filter(is_id_name, [*likely, *others]), others[0])
     pairs = list(zip(table[gene], table[term or next(n for n in header if n != gene)], strict=True))
     if term is None and not is_id_name(gene):  # the table has no header
         pairs.insert(0, (header[0], header[1]))
     sets: dict[str, dict[str, None]] = {}
     for member, name in pairs:
-        if member and name not in MISSING:
+        if member and name not in MISSING_TEXT:
             sets.setdefault(name, {})[member] = None
     return DescribedSets(sets)

@@ -6,6 +6,7 @@ from statistics import multimode
 import pyarrow as pa
 
 from biquarry.io.reading.numbers import NUMBER_LIKE
+from biquarry.io.reading.roles import is_id_name
 from biquarry.model.errors import InputError
 from biquarry.model.table import Table
 
@@ -27,7 +28,7 @@ def find_header(rows: Sequence[Row]) -> tuple[int, list[str]]:
     width = max(multimode(map(len, body)))
     used = sorted({i for row in body if len(row) == width for i, cell in enumerate(row) if cell})
     # R writes no name above its row names. Other programs end each row with a separator.
-    short_means_r = width - 1 in used
+    short_means_r = any(len(row) == width and row[-1] for row in plain)
     candidates = {
         number: [""] * (short_means_r and len(row) == width - 1) + list(row)
         for number, row in filled.items()
@@ -48,6 +49,11 @@ def find_header(rows: Sequence[Row]) -> tuple[int, list[str]]:
             start = number  # a header with gaps: to skip it would take data for names
             break
     header = candidates[start]
+    if len(header) == width - 1 and header[0] and not is_id_name(header[0]):
+        raise InputError(
+            f"The header is one field short, and the rows end in an empty one, so {header[0]!r} "
+            "could name the ids or the first sample. Start the header with `gene` for the ids."
+        )
     if any(header[width:]):
         raise InputError(f"The header has {len(header)} fields, and the rows have {width}.")
     return start, (header + [""] * width)[:width]

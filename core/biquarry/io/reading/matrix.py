@@ -10,8 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from biquarry.io.reading.layout import REMARKS
-from biquarry.io.reading.numbers import MISSING, PLAIN, parse_numbers
-from biquarry.io.reading.roles import Kind, Roles, assign_roles, id_column, is_id_name, kinds_of
+from biquarry.io.reading.numbers import MISSING, MISSING_TEXT, PLAIN, parse_numbers
+from biquarry.io.reading.roles import (
+    Kind,
+    Roles,
+    assign_roles,
+    id_column,
+    is_id_name,
+    kinds_of,
+    position_of,
+)
 from biquarry.model.arrays import Floats, Mask
 from biquarry.model.errors import InputError, examples, suggestion
 from biquarry.model.run import Run
@@ -20,6 +28,7 @@ from biquarry.plugin.options import ReadOptions
 
 # What HTSeq and STAR count beside the genes, and a spreadsheet's last row.
 _TALLY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+_NO_QUANTITY = re.compile(r"0\d|\d+[eE]\d|\d{16}")  # ids such as 007 and 1e5
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -31,7 +40,7 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     names = table.text(ids)
     in_rows, across = (sum(name in sample_ids for name in axis) for axis in (names, table.header))
     genes_across = options.samples_in_rows or (across <= 1 < in_rows and 2 * in_rows >= len(names))
-    roles = assign_roles(table, kinds, ids, options, genes_across)
+    roles = assign_roles(table, kinds, ids, options, genes_across, sample_ids)
     _check_header(table, roles, kinds)
     header = [table.header[position] for position in roles.measured]
     measured = [table.columns[position] for position in roles.measured]
@@ -46,10 +55,11 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
         range(len(header)),
     )
     if genes_across:
-        cells = {name: table.text(table.header.index(name)) for name in options.categorical}
+        named = [position_of(name, table.header) for name in options.categorical]
+        cells = {table.header[position]: table.text(position) for position in named}
     else:
         cells = {name: _row(measured, _find(name, names)) for name in options.categorical}
-    categories = {name: sorted(set(found) - MISSING) for name, found in cells.items()}
+    categories = {name: sorted(set(found) - MISSING_TEXT) for name, found in cells.items()}
     wordy = described + [names.index(name) for name in cells if not genes_across]
     measured = _without_words(measured, wordy, [header.index(n) for n in cells if genes_across])
 
@@ -60,7 +70,7 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     for name, found in cells.items():
         line = np.s_[:, header.index(name)] if genes_across else np.s_[names.index(name)]
         values[line] = [
-            np.nan if cell in MISSING else categories[name].index(cell) for cell in found
+            np.nan if cell in MISSING_TEXT else categories[name].index(cell) for cell in found
         ]
 
     row_info = pd.DataFrame(
@@ -84,12 +94,13 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
 
 def typed(cells: Sequence[str]) -> pd.Series:
     """A column of annotations: numbers if that loses nothing, and otherwise text."""
-    series = pd.Series([None if cell in MISSING else cell for cell in cells], dtype=object)
-    distinct = series.dropna().unique()
-    plain = all(
-        PLAIN.fullmatch(cell) and not re.match(r"0\d|\d+[eE]\d|\d{16}", cell) for cell in distinct
-    )
-    return pd.to_numeric(series).convert_dtypes() if plain and len(distinct) else series
+    distinct = set(cells) - MISSING
+    if distinct and all(
+        PLAIN.fullmatch(cell) and not _NO_QUANTITY.match(cell) for cell in distinct
+    ):
+        numbers = pd.Series([None if cell in MISSING else cell for cell in cells], dtype=object)
+        return pd.to_numeric(numbers).convert_dtypes()
+    return pd.Series([None if cell in MISSING_TEXT else cell for cell in cells], dtype=object)
 
 
 def _with_cluster_layout(table: Table) -> Table:
@@ -110,6 +121,8 @@ def _check_header(table: Table, roles: Roles, kinds: Sequence[Kind]) -> None:
             f"No column holds numbers. The columns are {examples(table.header)}. Name one that "
             "was mistaken for an annotation with --measurement."
         )
+    if {"NumReads", "est_counts", "expected_count"} & set(header):
+        raise InputError("It quantifies one sample. Join all samples' counts into one table.")
     if "" in header:
         position = roles.measured[header.index("")]
         raise InputError(f"Column {position + 1} has values, but no name in the header.")
@@ -171,6 +184,10 @@ def _rows_to_keep(
     kept[remarks] &= ~np.isnan(values[remarks]).all(axis=1)
     if not kept.any():
         raise InputError("The table has no rows below its header.")
+    if not names[int(kept.argmax())]:
+        raise InputError(
+            "The row below the header has values but no id. If it is a second header, join the two."
+        )
     last = int(np.flatnonzero(kept)[-1])
     tallies = [i for i, name in odd.items() if _TALLY.fullmatch(name)]
     tallies += [last] * bool(_TOTAL.fullmatch(names[last]))

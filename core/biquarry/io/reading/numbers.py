@@ -10,21 +10,9 @@ import pyarrow.compute as pc
 from biquarry.model.errors import InputError
 
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NULL!"]
-_GAPS = [
-    "NA",
-    "N/A",
-    "NaN",
-    "-NaN",
-    "NULL",
-    "None",
-    "<NA>",
-    "-",
-    "--",
-    ".",
-    "?",
-    *_SPREADSHEET_ERRORS,
-]
-MISSING = frozenset(["", *_GAPS, *map(str.lower, _GAPS), *map(str.upper, _GAPS)])
+# Among words, "none", "null" and "-" may well be classes.
+MISSING_TEXT = frozenset(["", "NA", "na", "N/A", "n/a", "NaN", "nan", "<NA>", *_SPREADSHEET_ERRORS])
+MISSING = MISSING_TEXT | {"NAN", "-nan", "NULL", "null", "None", "none", "-", "--", ".", "?"}
 
 PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Meant as a number, perhaps in a way that cannot be read: 1,5 or (2.5) or <0.1 or Inf.

@@ -1,7 +1,7 @@
 """Which column of a table holds the ids, which annotate, and which are measured."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,14 +18,20 @@ _ID = re.compile(
     r"|(.* )?ids?|id ref|(gene|probe|probe ?set|feature|transcript|sample|tax|uniq) ?(id|name)?s?"
     r"|(gene |hgnc )?symbol|name|y?orf|entrez.*|ensembl.*|identifier|row names|index|unnamed 0|x"
 )
-_ANNOTATION = re.compile(
-    r".*(entrez|ensembl|refseq|unigene|symbol|description|biotype).*|locus.*|gi|g(weight|order)"
-    r"|(.* )?(\w*length|len|width)( .*)?|chr|chrom|chromosome( name)?|seqnames?|strand"
-    r"|gc( content| percent)?|(row )?(total|sum|mean|average|median|sd|variance)"
-    r"|base ?mean|ave ?expr|log ?cpm|log2? ?(fc|fold ?change)|lfcse|stat|fdr|padj"
-    r"|(adj )?[pq] ?val(ue)?|(.* )?(detection|call)( p ?val(ue)?)?"
+_STATISTIC = re.compile(
+    r"base ?mean.*|ave ?expr|log ?cpm|(log2? ?)?(fc|fold ?change)|lfcse|fdr|p ?adj"
+    r"|(adj )?[pqs] ?val(ue)?"
 )
-_POSITION = re.compile(r"(gene |tx |chrom )?(start|end|stop|pos|position)( position| bp)?")
+_ANNOTATION = re.compile(
+    r".*(entrez|ensembl|refseq|unigene|ncbi|symbol|description|biotype).*|locus( tag| link)?"
+    r"|(gene|tx|transcript|exon|exonic|cds|feature|eff|effective)? ?(length|size)( bp| kb)?|width"
+    r"|chr|chrom|chromosome( name)?|seqnames?|strand|gc (content|percent)|g(weight|order)"
+    r"|(.* )?(detection|call)( p ?val(ue)?)?|" + _STATISTIC.pattern
+)
+# These are also names of samples, so each needs more evidence.
+_POSITION = re.compile(r"(gene|tx|cds|chrom)? ?(start|end|stop|pos|position)( position| bp)?")
+_TEST = re.compile(r"t|b|f|lr|z|stat")
+_SUMMARY = re.compile(r"(row )?(total|sum|mean|average|median|sd|stdev|variance)")
 _SAMPLE_ATTRIBUTE = re.compile(r"label|class|target|group|batch|age|sex|time|replicate|.* id")
 _LOOKED_AT = 300
 
@@ -90,8 +96,13 @@ def id_column(table: Table, kinds: Sequence[Kind], options: ReadOptions) -> int:
         return first
     cells = table.text(first)
     counting = cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
-    if counting and second in texts and simple(name) in ("", "x", "index", "no", "unnamed 0"):
-        return second
+    if kinds[first].whole and simple(name) in ("", "x", "index", "no", "unnamed 0"):
+        # Once a table is filtered or sorted, its row numbers no longer count.
+        complete = is_id_name(table.header[second]) and all(table.text(second))
+        if (counting and second in texts) or (
+            complete and is_annotation_name(table.header[second])
+        ):
+            return second
     named = [position for position in texts if is_id_name(table.header[position])]
     if is_id_name(name) or (
         kinds[first].whole and not named and len(set(cells)) > 0.9 * len(cells)
@@ -106,52 +117,71 @@ def id_column(table: Table, kinds: Sequence[Kind], options: ReadOptions) -> int:
 
 
 def assign_roles(
-    table: Table, kinds: Sequence[Kind], ids: int, options: ReadOptions, genes_across: bool
+    table: Table,
+    kinds: Sequence[Kind],
+    ids: int,
+    options: ReadOptions,
+    genes_across: bool,
+    sample_ids: Collection[str],
 ) -> Roles:
-    """Split the columns. With the genes across, a gene that is called GC or MEAN stays a gene."""
+    """Split the columns. Options decide first, then the format, the sample sheet and a guess."""
     header = table.header
-    forced = {position_of(name, header): False for name in options.measurements}
-    forced |= {position_of(name, header): True for name in options.annotations}
-    if genes_across:
-        forced |= {position_of(name, header): False for name in options.categorical}
-        forced |= {i: True for i, name in enumerate(header) if name == options.label}
     others = [position for position in range(len(header)) if position != ids]
-    empty = [i for i in others if kinds[i].empty and not (genes_across and header[i])]
-    others = [i for i in others if not (empty and i in empty)]
-    fractional = [kinds[i].size for i in others if not (kinds[i].whole or kinds[i].text)]
-    # Among fractions, a column of far larger whole numbers is an id or a length.
-    too_large = 50 * max(max(fractional), 1) if 2 * len(fractional) > len(others) else np.inf
+    empty = {i for i in others if kinds[i].empty and not (genes_across and header[i])}
+    others = [position for position in others if position not in empty]
+    if table.n_leading is not None:
+        annotations = {position for position in others if position < table.n_leading}
+    elif genes_across:  # a gene that is called MAX or LEN stays a gene
+        annotations = {
+            i for i in others if kinds[i].text or _SAMPLE_ATTRIBUTE.fullmatch(simple(header[i]))
+        }
+    else:
+        guessed = _gene_annotations(table, kinds, others)
+        annotations = {i for i in guessed if header[i] not in sample_ids}
+    annotations |= {i for i in others if i < ids and not header[i]}  # row numbers
+    annotations -= {position_of(name, header) for name in options.measurements}
+    annotations |= {position_of(name, header) for name in options.annotations}
+    if genes_across:
+        annotations -= {position_of(name, header) for name in options.categorical}
+        annotations |= {i for i in others if header[i] == options.label}
+    measured = [position for position in others if position not in annotations]
+    return Roles(ids, sorted(annotations - empty - {ids}), measured, sorted(empty))
 
-    def annotates(position: int) -> bool:
-        name, kind = header[position], kinds[position]
-        if table.n_leading is not None:
-            return position < table.n_leading
-        if not name and position < ids:  # row numbers
-            return True
-        if genes_across:
-            return kind.text or bool(_SAMPLE_ATTRIBUTE.fullmatch(simple(name)))
-        coordinate = kind.whole and (
-            bool(_POSITION.fullmatch(simple(name))) or kind.size > too_large
-        )
-        return kind.text or coordinate or is_annotation_name(name)
 
-    split = {i: forced[i] if i in forced else annotates(i) for i in others}
-    return Roles(ids, [i for i in others if split[i]], [i for i in others if not split[i]], empty)
+def _gene_annotations(table: Table, kinds: Sequence[Kind], columns: Sequence[int]) -> set[int]:
+    """The columns that are no samples, by their names and by being unlike the rest."""
+    names = {position: simple(table.header[position]) for position in columns}
+    has_statistics = any(map(_STATISTIC.fullmatch, names.values()))
+    found = {
+        i
+        for i, name in names.items()
+        if kinds[i].text
+        or is_annotation_name(table.header[i])
+        or (kinds[i].whole and _POSITION.fullmatch(name))
+        or (has_statistics and _TEST.fullmatch(name))
+    }
+    rest = [position for position in columns if position not in found]
+    while len(rest) > 3 and _SUMMARY.fullmatch(names[rest[-1]]):
+        found.add(rest.pop())
+    fractions = {position for position in rest if not kinds[position].whole}
+    if 2 * len(fractions) > len(rest):  # far larger whole numbers are ids or lengths
+        too_large = 50 * max(1, *(kinds[position].size for position in fractions))
+        return found | {i for i in rest if kinds[i].whole and kinds[i].size > too_large}
+    among_counts = 5 * len(fractions) <= len(rest) and len(table.columns[0]) >= _LOOKED_AT
+    return found | fractions if among_counts else found
 
 
 def _kind(column: pa.Array, skip: int) -> Kind:
-    head = column.slice(skip, _LOOKED_AT)
     if column.type != pa.string():
-        values = head.to_numpy(zero_copy_only=False)
+        values = column.slice(skip, _LOOKED_AT).to_numpy(zero_copy_only=False)
         values = values[values == values]
         if not len(values):
             values = column.slice(skip).drop_null().to_numpy(zero_copy_only=False)
         whole = not (values != np.rint(values)).any()
         return Kind(not len(values), False, whole, _typical(np.abs(values)))
-    cells = [cell for cell in head.to_pylist() if cell and cell not in MISSING]
-    cells = cells or [
-        cell for cell in column.slice(skip).unique().to_pylist() if cell and cell not in MISSING
-    ]
+    # Distinct cells, so that one word in many rows does not hide the numbers among them.
+    distinct = column.slice(skip).unique()[:_LOOKED_AT].to_pylist()
+    cells = [cell for cell in distinct if cell and cell not in MISSING]
     numeric = [cell for cell in cells if NUMBER_LIKE.fullmatch(cell)]
     wholes = [float(cell) for cell in numeric if cell.isdecimal() and PLAIN.fullmatch(cell)]
     text = len(numeric) < 0.25 * len(cells)

@@ -1,5 +1,6 @@
 """Sample sheets and gene tables, joined by id."""
 
+import re
 import unicodedata
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.files import read_cells
 from biquarry.io.reading.matrix import typed
-from biquarry.io.reading.roles import simple
+from biquarry.io.reading.roles import is_id_name, simple
 from biquarry.io.reading.text import open_text, reading
 from biquarry.model.dataset import ID_IN_FILE
 from biquarry.model.errors import InputError, examples
@@ -21,13 +22,15 @@ class _AllText(ReadOptions):
         return True
 
 
-def read_sheet(path: Path, encoding: str = "utf-8") -> pd.DataFrame:
+def read_sheet(path: Path, encoding: str = "utf-8", *, has_header: bool = True) -> pd.DataFrame:
     """Any table that a reader opens, as text, without its empty rows and columns."""
     table = read_cells(path, _AllText(encoding=encoding))
     with reading(path):
         if not isinstance(table, Table):
             raise InputError("This is a matrix, where a table with a header is needed.")
     cells = {name: table.text(i) for i, name in enumerate(numbered(table.header))}
+    if not has_header:
+        cells = {str(i): [name, *table.text(i)] for i, name in enumerate(table.header)}
     frame = pd.DataFrame(
         {name: column for name, column in cells.items() if any(column)}, dtype=object
     )
@@ -50,14 +53,7 @@ def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFra
         pd.Index(x).map(_unified) for x in (info.index, info.get(ID_IN_FILE, info.index))
     )
     sheet = sheet.map(_unified)
-    matched = {name: int(as_read.isin(sheet[name]).sum()) for name in sheet}
-    key = max(matched, key=matched.__getitem__, default="")
-    if not matched or 2 * matched[key] < min(len(info), len(sheet)) or not matched[key]:
-        theirs = examples(sheet[key], 3) if matched else "none"
-        raise InputError(
-            f"Only {matched.get(key, 0):,} of the {len(info):,} {what}s are in the {what} table. "
-            f"The matrix has ids like {examples(as_read, 3)}, and the table has {theirs}."
-        )
+    key = _key_column(sheet, as_read, what)
     spare = sheet[key][~sheet[key].isin(ids)]
     sheet = sheet[sheet[key].isin(ids)].drop_duplicates().set_index(key)
     notes = []
@@ -76,6 +72,27 @@ def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFra
     return info.assign(
         **{name: typed(rows[name].tolist()).set_axis(info.index) for name in rows.columns}
     ), notes
+
+
+def _key_column(sheet: pd.DataFrame, ids: pd.Index, what: str) -> str:
+    """The column with most of the ids. Row numbers or a patient's other sample may have as many."""
+    matched = {name: int(ids.isin(sheet[name]).sum()) for name in sheet.columns}
+    most = max(matched.values(), default=0)
+    best = [name for name, count in matched.items() if count == most]
+    if not most or 2 * most < min(len(ids), len(sheet)):
+        raise InputError(
+            f"Only {most:,} of the {len(ids):,} {what}s are in the {what} table. The matrix has "
+            f"ids like {examples(ids, 3)}, and the table has "
+            f"{examples(sheet[best[0]], 3) if best else 'none'}."
+        )
+    own = [name for name in best if re.fullmatch(f"({what}s?)? ?(id|name)?", simple(name)) and name]
+    best = own or [name for name in best if name and is_id_name(name)] or best
+    if any(not sheet[name].equals(sheet[best[0]]) for name in best):
+        raise InputError(
+            f"The columns {examples(best)} of the {what} table all hold the matrix's ids. "
+            f"Call the right one `{what}`."
+        )
+    return best[0]
 
 
 def _unified(text: str) -> str:

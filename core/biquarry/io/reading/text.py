@@ -34,6 +34,8 @@ def encoding_of(path: Path, default: str) -> str:
     """The encoding that a byte order mark announces, or else the default."""
     if webencodings.lookup(default) is None:
         raise InputError(f"The encoding {default!r} is unknown. Try utf-8, cp1252 or macintosh.")
+    if path.suffix in (".zip", ".xz", ".tar", ".7z", ".rar", ".GZ"):
+        raise InputError("Unpack it first. Only .gz, .bz2 and .zst are read as they are.")
     with pa.input_stream(path) as stream:
         name: str = webencodings.decode(stream.read(4), default)[1].codec_info.name
     return {"utf-8": "utf-8-sig", "utf-16-le": "utf-16", "utf-16-be": "utf-16"}.get(name, name)

@@ -1,0 +1,32 @@
+"""Doing again what a result's provenance records, for evaluators that mine."""
+
+from biquarry.api.mine import run_miner
+from biquarry.api.preparation import preparation_of
+from biquarry.model.dataset import Dataset
+from biquarry.model.result import Result
+from biquarry.model.run import Run
+from biquarry.plugin.interfaces import Miner
+from biquarry.plugin.registry import registry
+
+
+def miner_of(result: Result) -> Miner:
+    """A result's miner as it was asked for, with any "auto" still to be resolved."""
+    name = result.provenance["miner"]
+    found: type[Miner] = result.miner_class or registry().find(Miner, name)
+    return found.parse(result.provenance["requested"], f"miner {name!r}")
+
+
+def mine_again(result: Result, data: Dataset, run: Run, *, prepared: bool = False) -> Result:
+    """The same job on other data, with a new seed from `run`.
+
+    The preparation is fitted anew, unless the data are `prepared` already.
+    """
+    asked = result.provenance["preparation"]
+    transform, top_genes = ("none", None) if prepared else (asked["transform"], asked["top_genes"])
+    own = Run(int(run.rng.integers(2**31)), run.threads, run.display)
+    return run_miner(data, miner_of(result), own, transform, top_genes)
+
+
+def prepare_like(result: Result, data: Dataset) -> Dataset:
+    """New samples, prepared by the steps that were fitted to the result's own data."""
+    return preparation_of(result).apply(data)

@@ -1,0 +1,73 @@
+"""The `coherence` evaluator."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Evaluation, Evaluator, Measure, Result, Run
+from biquarry.kit import pack, squared_residues, unpack
+from biquarry_evaluators.statistics import pattern_table
+
+_CELLS_AT_ONCE = 2**20
+
+
+class Coherence(Evaluator):
+    """How closely each pattern's cells follow the classic models, leaving out missing values.
+
+    A measure is NaN for a pattern of one gene or one condition, where any model fits. Small
+    patterns score well by chance, so compare patterns of like size.
+    """
+
+    name = "coherence"
+    measures = {
+        "variance": Measure("lower", "The mean variance of a pattern's cells: 0 if constant."),
+        "msr": Measure("lower", "The mean of the mean squared residue: 0 for shifts."),
+        "scaling_residue": Measure("lower", "The median scaling residue: 0 for scalings."),
+        "transposed_virtual_error": Measure(
+            "lower",
+            "Its mean: 0 where each condition shifts and scales one profile.",
+        ),
+        "virtual_error": Measure(
+            "lower", "Its mean: 0 where each gene shifts and scales one profile."
+        ),
+        "spearman": Measure("higher", "The mean absolute Spearman correlation between genes."),
+    }
+
+    max_pairs: int = Field(
+        default=1500,
+        ge=1,
+        description="The most gene pairs that spearman uses in a pattern, evenly spread.",
+    )
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        from biquarry_evaluators.coherence import kernels
+
+        patterns = replace(result.patterns, error_bits=None)
+        seen, values = ~np.isnan(data.values), np.nan_to_num(data.values)
+        missing, rising = pack(~seen), np.argsort(values, axis=1).astype(np.int32)
+        by_id = data.genes.argsort().argsort()
+        found = np.empty((len(patterns), len(self.measures)))
+
+        def measure(part: slice) -> None:
+            some = patterns[part]
+            owners = np.repeat(np.arange(len(some)), some.n_genes)
+            rows = some.gene_rows[np.argsort(owners * len(by_id) + by_id[some.gene_rows])]
+            held = (
+                some.offsets,
+                rows.astype(np.int32),
+                unpack(some.condition_bits, len(data.conditions)),
+            )
+            kernels.fill_measures(values, seen, rising, *held, self.max_pairs, found[part])
+            residues = squared_residues(some, values, missing)
+            found[part, 1] = np.where(found[part, 0] < 0, -1, residues)
+
+        cells = int((patterns.n_genes * patterns.n_conditions).sum()) // max(len(patterns), 1)
+        run.each(measure, len(patterns), _CELLS_AT_ONCE // (cells + 64), "Measuring coherence")
+        found[found < 0] = np.nan
+        table = pattern_table(dict(zip(self.measures, found.T, strict=True)))
+        # A row or column mean near zero makes one pattern's scaling residue as large as you like.
+        summary = dict(table.mean()) | {
+            "scaling_residue": table["scaling_residue"].dropna().median()
+        }
+        return Evaluation(summary, table)

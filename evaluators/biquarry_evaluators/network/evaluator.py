@@ -1,0 +1,121 @@
+"""The `network` evaluator."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import (
+    Dataset,
+    Evaluation,
+    Evaluator,
+    InputError,
+    Measure,
+    NotApplicable,
+    Result,
+    Run,
+    read_sheet,
+)
+from biquarry.kit import Floats, Ints, offsets_of
+from biquarry_evaluators.statistics import ALPHA, adjusted, empirical_p, pattern_table, share
+from biquarry_evaluators.universe import Universe
+
+_SMALLEST_BAND = 20  # genes of like degree to draw from
+
+
+class Network(Evaluator):
+    """Whether a pattern's genes interact more than random genes with as many partners.
+
+    The network is cut down to the data's genes, and each pattern to the network's.
+    """
+
+    name = "network"
+    measures = {
+        "density": Measure("higher", "The mean share of a pattern's gene pairs that are edges."),
+        "density_random": Measure("neither", "The same for random genes of like degree."),
+        "connectedness": Measure("higher", "The mean share of its genes in its largest component."),
+        "connectedness_random": Measure("neither", "The same for random genes of like degree."),
+        "fraction_dense": Measure("higher", "Patterns denser than random at adjusted p < 0.05."),
+        "genes_matched": Measure("neither", "The share of the data's genes in the network."),
+    }
+
+    edges: Path | None = Field(
+        default=None, description="A table with two genes in each row. Every row is an edge."
+    )
+    gene_id: str | None = Field(
+        default=None, description="The column of the gene table whose ids the network uses."
+    )
+    random_sets: int = Field(default=1000, ge=1, description="Random gene sets for each pattern.")
+
+    def check(self, data: Dataset) -> None:
+        self._network(data)
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        from biquarry_evaluators.network.kernels import fill_subgraphs
+
+        universe, offsets, neighbours = self._network(data)
+        bands, lists = _degree_bands(np.diff(offsets)), universe.lists(result.patterns)
+        entropy = int(run.rng.integers(2**63))
+
+        def measure(number: int) -> list[float]:
+            genes = lists.members[lists.offsets[number] : lists.offsets[number + 1]]
+            if len(genes) < 2:
+                return [np.nan] * 4 + [1]
+            found = np.empty((1 + self.random_sets, 3), np.int64)
+            uniform = np.random.default_rng([entropy, number]).random((len(found), len(genes)))
+            fill_subgraphs(genes, offsets, neighbours, *bands, uniform, found)
+            edges, largest, expected = found.T
+            density, connected = edges / math.comb(len(genes), 2), largest / len(genes)
+            # The band of the hubs is wide, so the test is of edges over what the degrees predict.
+            excess = edges / np.maximum(expected, 1)
+            p = empirical_p(excess[:1], excess[1:])[0]
+            return [density[0], density[1:].mean(), connected[0], connected[1:].mean(), p]
+
+        rows = run.map(measure, range(len(result.patterns)), "Drawing random gene sets")
+        measured: Floats = np.array(list(rows), float).reshape(-1, 5)
+        names = [*list(self.measures)[:4], "p"]
+        table = pattern_table(
+            {"genes_tested": lists.sizes, **dict(zip(names, measured.T, strict=True))}
+        )
+        table["p_adjusted"] = adjusted(measured[:, -1])
+        summary = dict(table[names[:4]].mean()) | {
+            "fraction_dense": share(table["p_adjusted"] < ALPHA),
+            "genes_matched": universe.share_matched,
+        }
+        return Evaluation(summary, table)
+
+    def _network(self, data: Dataset) -> tuple[Universe, Ints, Ints]:
+        """The matched genes, and each one's neighbours among them."""
+        import networkx as nx
+
+        if self.edges is None:
+            raise NotApplicable("There is no network: give the parameter edges.")
+        ids = data.gene_ids(self.gene_id)
+        graph: nx.Graph[str] = nx.Graph(_edge_list(self.edges, ids))
+        universe = Universe.of(ids, pd.Index(list(graph)), "network")
+        adjacency: Any = nx.to_scipy_sparse_array(graph, universe.genes.tolist())
+        return universe, adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int64)
+
+
+def _edge_list(path: Path, ids: pd.Index) -> list[tuple[str, str]]:
+    """The two columns with most of the data's genes. A header is no gene, and so does no harm."""
+    table = read_sheet(path, has_header=False)
+    if table.shape[1] < 2:
+        raise InputError(f"{path} needs two columns of genes.")
+    ends = table.isin(ids.dropna().tolist()).sum().nlargest(2).index
+    return [
+        (a, b) for a, b in zip(table[ends[0]], table[ends[1]], strict=True) if a != b and a and b
+    ]
+
+
+def _degree_bands(degrees: Ints) -> tuple[Ints, Ints, Ints]:
+    """The genes by degree, each one's band, and the bands' offsets. Equal degrees stay together."""
+    by_degree, ends = np.argsort(degrees, kind="stable"), [0]
+    for end in offsets_of(np.unique(degrees, return_counts=True)[1]):
+        if end - ends[-1] >= _SMALLEST_BAND and len(degrees) - end >= _SMALLEST_BAND:
+            ends.append(end)
+    offsets = np.array([*ends, len(degrees)])
+    return by_degree, np.searchsorted(offsets, by_degree.argsort(), side="right") - 1, offsets

@@ -1,0 +1,91 @@
+"""Agreement with a known answer."""
+
+import numpy as np
+import pandas as pd
+
+from biquarry import (
+    Dataset,
+    Evaluation,
+    Evaluator,
+    Measure,
+    NotApplicable,
+    PatternSet,
+    Result,
+    Run,
+)
+from biquarry.kit import Floats
+from biquarry_evaluators.classes import class_counts
+from biquarry_evaluators.matching import Matching, mean_best
+from biquarry_evaluators.statistics import pattern_table
+
+
+class Recovery(Evaluator):
+    """How well the patterns match the true biclusters, or the samples' classes.
+
+    Gene scores can be 1 for patterns that share no cell with the truth, and best-match scores
+    forgive repeats. `ce` (Patrikainen and Meila 2006) does neither.
+    """
+
+    name = "recovery"
+    measures = {
+        "ce": Measure("higher", "1 minus the clustering error: matched cells over all cells."),
+        "recovery": Measure("higher", "The true patterns' mean best Jaccard index, by genes."),
+        "relevance": Measure("higher", "The found patterns' mean best Jaccard index, by genes."),
+        "cell_recovery": Measure("higher", "As recovery, by cells."),
+        "cell_relevance": Measure("higher", "As relevance, by cells."),
+        "consensus": Measure("higher", "scikit-learn's consensus score."),
+        "label_ari": Measure(
+            "higher", "The classes' mean best adjusted Rand index with a pattern's conditions."
+        ),
+    }
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        truth, patterns = data.truth, result.patterns
+        if not truth and not data.label:
+            raise NotApplicable("The data have no true patterns and no labels: give --truth.")
+        summary: dict[str, float] = {}
+        per_pattern, tables = pattern_table({"n_genes": patterns.n_genes})[[]], {}
+        if truth:
+            matching = Matching(patterns, truth)
+            similarities = {"": matching.gene_jaccard}
+            if truth.n_conditions.any():  # known modules may be gene sets alone
+                similarities["cell_"] = matching.cell_jaccard
+                summary |= {"ce": matching.ce(), "consensus": matching.consensus()}
+            tables["truth"] = truth.to_frame()
+            for prefix, similarity in similarities.items():
+                summary[f"{prefix}recovery"] = mean_best(similarity, "reference")
+                summary[f"{prefix}relevance"] = mean_best(similarity, "found")
+                per_pattern[f"{prefix}jaccard"] = similarity.max(axis=1)
+                tables["truth"][f"{prefix}jaccard"] = similarity.max(axis=0, initial=0)
+            per_pattern["best_match"] = (
+                pd.Series(similarity.argmax(axis=1))
+                .where(similarity.max(axis=1) > 0)
+                .astype("Int64")
+            )
+        if data.label and data.labels.nunique() > 1:
+            indexes = _rand_indexes(patterns, data.labels)
+            per_pattern["label_ari"] = indexes.max(axis=1)
+            summary["label_ari"] = indexes.max(axis=0).mean() if len(patterns) else np.nan
+        return Evaluation(
+            {m: summary[m] for m in self.measures if m in summary}, per_pattern, tables
+        )
+
+
+def _rand_indexes(patterns: PatternSet, labels: pd.Series) -> Floats:
+    """Patterns x classes: the adjusted Rand index between being in the one and in the other."""
+    inside, sizes = class_counts(patterns, labels)
+    both, held, size, total = (
+        inside,
+        inside.sum(axis=1, keepdims=True),
+        sizes.to_numpy(),
+        sizes.sum(),
+    )
+
+    def pairs(*groups: Floats) -> Floats:
+        return np.asarray(sum(n * (n - 1) / 2 for n in groups))
+
+    together = pairs(both, held - both, size - both, total - held - size + both)
+    in_pattern, in_class = pairs(held, total - held), pairs(size, total - size)
+    expected = in_pattern * in_class / pairs(total)
+    room = (in_pattern + in_class) / 2 - expected
+    return np.asarray(np.divide(together - expected, room, out=np.ones_like(room), where=room > 0))

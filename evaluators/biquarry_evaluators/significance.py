@@ -1,0 +1,112 @@
+"""The two randomisation tests of Gupta, Rao and Kumar 2011."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import Dataset, Evaluation, Measure, PatternSet, Result, Run, mine_again
+from biquarry.kit import Floats, shuffled
+from biquarry_evaluators.enrichment import THRESHOLDS, Annotation, GeneSetParams
+from biquarry_evaluators.matching import condition_matrix, gene_matrix
+from biquarry_evaluators.statistics import ALPHA, empirical_p, pattern_table, share
+
+_CELLS_AT_ONCE = 2**22
+
+
+class Significance(GeneSetParams):
+    """Whether chance could give these patterns: in shuffled data, and as random gene sets.
+
+    The miner runs again on the prepared values shuffled within each gene. Patterns are compared by
+    `strength`: how far their genes move together over their conditions, as a z-score. With gene
+    sets, each pattern's best enrichment is also compared with random genes of its size.
+    """
+
+    name = "significance"
+    measures = {
+        "p_value": Measure("lower", "How often a shuffle's strongest pattern matches the data's."),
+        "fdr": Measure("lower", "Patterns in a shuffle over patterns in the data, at most 1."),
+        "fraction_significant": Measure("higher", "Patterns at a false discovery rate below 0.05."),
+        "patterns_in_shuffled": Measure("neither", "The mean number of patterns in a shuffle."),
+        "fraction_beyond_random": Measure(
+            "higher", "Patterns more enriched than 95% of random gene sets of their size."
+        ),
+    }
+
+    shuffles: int = Field(default=20, ge=1, description="Times to mine shuffled data.")
+    random_sets: int = Field(default=1000, ge=1, description="Random gene sets of each size.")
+
+    def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
+        annotation = self.annotation(data)
+        if not len(result.patterns):
+            return Evaluation({"p_value": np.nan, "fdr": np.nan, "fraction_significant": 0})
+        summary, columns = self._against_shuffled(result, data, run)
+        tables = {}
+        if annotation:
+            p, tables["curves"] = self._against_random(result.patterns, annotation, run)
+            summary["fraction_beyond_random"], columns["p_enrichment"] = share(p < ALPHA), p
+        return Evaluation(summary, pattern_table(columns), tables)
+
+    def _against_shuffled(
+        self, result: Result, data: Dataset, run: Run
+    ) -> tuple[dict[str, float], dict[str, Any]]:
+        real, nulls = strengths(result.patterns, data), []
+        with run.progress("Mining shuffled data", self.shuffles) as advance:
+            for _ in range(self.shuffles):
+                null = data.with_values(shuffled(data.values, run.rng))
+                nulls.append(strengths(mine_again(result, null, run, prepared=True).patterns, null))
+                advance()
+        p = empirical_p(real, np.array([null.max(initial=-np.inf) for null in nulls]))
+        pooled, order = np.concatenate(nulls), np.argsort(real)
+        # At each strength: the patterns that a shuffle has there or above, over the data's.
+        by_chance = empirical_p(real, pooled) * (len(pooled) + 1) / (self.shuffles + 1)
+        fdr = np.minimum(by_chance / (len(real) - np.searchsorted(real[order], real)), 1)
+        fdr[order] = np.minimum.accumulate(fdr[order])
+        summary = {
+            "p_value": p.min(),
+            "fdr": min(len(pooled) / self.shuffles / len(real), 1),
+            "fraction_significant": share(fdr < ALPHA),
+            "patterns_in_shuffled": len(pooled) / self.shuffles,
+        }
+        return summary, {"strength": real, "p": p, "fdr": fdr}
+
+    def _against_random(
+        self, patterns: PatternSet, annotation: Annotation, run: Run
+    ) -> tuple[Floats, pd.DataFrame]:
+        """Each pattern's empirical p, and the share enriched beside that of random results."""
+        lists = annotation.universe.lists(patterns)
+        real, p = annotation.best_p(lists, run), np.ones(len(patterns))
+        n_enriched = np.zeros((len(THRESHOLDS), self.random_sets))
+        for size in np.unique(lists.sizes):
+            drawn = annotation.random_lists(np.full(self.random_sets, size), run.rng)
+            random, same = annotation.best_p(drawn, run), lists.sizes == size
+            p[same] = empirical_p(-real[same], -random)
+            chance = np.less.outer(random, THRESHOLDS).mean(axis=0)[:, None]
+            n_enriched += run.rng.binomial(same.sum(), chance, n_enriched.shape)
+        curves = {
+            "patterns": np.less.outer(real, THRESHOLDS).mean(axis=0),
+            "random_mean": n_enriched.mean(axis=1) / len(real),
+            "random_max": n_enriched.max(axis=1) / len(real),
+        }
+        return p, pd.DataFrame(curves, pd.Index(THRESHOLDS, name="threshold"))
+
+
+def strengths(patterns: PatternSet, data: Dataset) -> Floats:
+    """A z-score of how far each pattern's genes move together, whichever miner found it.
+
+    Genes are standardised and given their `sign`. For k unrelated ones, the square of a condition's
+    sum over k is a chi-square of one degree, and these add up over the conditions.
+    """
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # flat or empty genes
+        centred = data.values - np.nanmean(data.values, axis=1, keepdims=True)
+        standard = np.nan_to_num(
+            centred / np.nanstd(centred, axis=1, keepdims=True), posinf=0, neginf=0
+        )
+    size, squares = max(1, _CELLS_AT_ONCE // len(data.conditions)), [np.zeros(0)]
+    for part in (patterns[first : first + size] for first in range(0, len(patterns), size)):
+        sums = gene_matrix(part, part.signs) @ standard
+        squares.append((sums**2 * condition_matrix(part)).sum(axis=1) / np.maximum(part.n_genes, 1))
+    degrees = np.maximum(patterns.n_conditions, 1)
+    return np.asarray((np.concatenate(squares) - degrees) / np.sqrt(2 * degrees))

@@ -1,0 +1,65 @@
+"""The data's genes that an outside resource knows, such as gene sets or a network."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from biquarry import InputError, PatternSet, examples
+from biquarry.kit import Ints, Mask, offsets_of
+
+_FEW = 0.05  # with a smaller share of both sides matched, the ids are of different kinds
+
+
+class Lists(NamedTuple):
+    """Lists of distinct genes of the universe."""
+
+    offsets: Ints
+    members: Ints
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+
+@dataclass(frozen=True)
+class Universe:
+    """The genes in order of id, and each data row's place among them, or -1."""
+
+    genes: pd.Index
+    place_of_row: Ints
+
+    @classmethod
+    def of(cls, ids: pd.Index, known: pd.Index, resource: str) -> Self:
+        """Match the rows' ids. Rows with the same id are one gene."""
+        present = ids.dropna().unique()
+        genes = present.intersection(known).sort_values()
+        if len(genes) <= _FEW * min(len(present), len(known)):
+            raise InputError(
+                f"Only {len(genes):,} of the data's {len(present):,} genes are in the {resource}. "
+                f"The data have ids like {examples(present, 3)}, and the {resource} like "
+                f"{examples(known, 3)}. Use the same kind of id, or name a column of the gene "
+                "table that has it with --gene-id (the parameter gene_id)."
+            )
+        return cls(genes, genes.get_indexer(ids))
+
+    def __len__(self) -> int:
+        return len(self.genes)
+
+    @property
+    def share_matched(self) -> float:
+        return float(np.mean(self.place_of_row >= 0))
+
+    def lists(self, patterns: PatternSet) -> Lists:
+        """Each pattern's genes in the universe."""
+        members = self.place_of_row[patterns.gene_rows]
+        owners: Ints = np.repeat(np.arange(len(patterns)), patterns.n_genes)
+        owners, members = distinct_pairs(owners, members, len(self), members >= 0)
+        return Lists(offsets_of(np.bincount(owners, minlength=len(patterns))), members)
+
+
+def distinct_pairs(major: Ints, minor: Ints, n_minor: int, kept: Mask) -> tuple[Ints, Ints]:
+    """The kept pairs in order, each once."""
+    keys = np.sort(major[kept].astype(np.int64) * n_minor + minor[kept])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_minor)

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import biquarry as bq
+from biquarry.plugin.registry import registry
+from helpers import block, dataset, judged
+
+NAMES = list(registry().classes["evaluator"])
+
+
+@pytest.fixture
+def judge(tmp_path, planted):
+    def make(name):
+        edges = zip(planted.genes, planted.genes[1:], strict=False)
+        (tmp_path / "edges.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in edges))
+        quick = {
+            "network": {"edges": tmp_path / "edges.tsv"},
+            "significance": {"shuffles": 2},
+            "stability": {"repeats": 1},
+        }
+        return bq.evaluator(name, **quick.get(name, {}))
+
+    return make
+
+
+@pytest.mark.parametrize("miner", list(registry().classes["miner"]))
+@pytest.mark.parametrize("name", NAMES)
+def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, miner):
+    result = bq.mine(planted, miner)
+    one, two = (bq.evaluate(result, planted, judge(name), threads=n) for n in (1, 2))
+    assert one.summary == two.summary
+    assert one.summary.keys() == judge(name).measures.keys()
+    assert len(one.per_pattern) in (0, len(result.patterns))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_empty_result_never_scores_best(planted, judge, name):
+    found = judged(planted, [], name, **judge(name).params())
+    assert found.summary
+    for measure, value in found.summary.items():
+        assert (
+            np.isnan(value)
+            or found.better[measure] == "neither"
+            or (found.better[measure], value) == ("higher", 0)
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("recovery", "--truth"),
+        ("biomarker", "--label"),
+        ("prediction", "--label"),
+        ("enrichment", "gene_sets"),
+        ("network", "edges"),
+    ],
+)
+def test_one_that_does_not_apply_says_why(name, reason):
+    found = judged(dataset(np.eye(3)), [block([0], [0])], name)
+    assert (found.summary, reason in found.skipped) == ({}, True)
