@@ -1,6 +1,7 @@
 """RAP and ET-bicluster, straight from the definition."""
 
 from itertools import combinations
+from math import comb, log
 
 import numpy as np
 
@@ -47,3 +48,18 @@ def residue(frame, pattern):
         cells.loc[gene, condition] = np.nan
     left = cells.sub(cells.mean(axis=1), axis=0) - cells.mean() + np.nanmean(cells)
     return np.nanmean(left**2)
+
+
+def surprise(frame, pattern, alpha):
+    total, k = 0.0, len(pattern.genes)
+    for condition in pattern.conditions:
+        subset = coherent_subset(dict(frame.loc[pattern.genes, condition]), alpha)
+        relative, together = (
+            frame.loc[pattern.genes] / min(subset.values(), key=abs),
+            len(subset) / k,
+        )
+        alone = ((relative >= 1) & (relative <= (1 + alpha) * (1 + SLACK))).mean(axis=1)
+        for gene, chance in alone.items():
+            total += log(together / chance if gene in subset else (1 - together) / (1 - chance))
+    choices = comb(len(frame), k) * comb(frame.shape[1], len(pattern.conditions))
+    return total * (k - 1) / k - log(choices)

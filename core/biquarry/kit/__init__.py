@@ -3,6 +3,7 @@
 from biquarry.kit.jit import aligned_zeros, inline, kernel
 from biquarry.kit.null import chance_ceiling, shuffled
 from biquarry.kit.residue import squared_residues
+from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top
 from biquarry.model.arrays import (
     Bits,
@@ -27,12 +28,14 @@ __all__ = [
     "chance_ceiling",
     "count_bits",
     "gather",
+    "grow_uncovered",
     "inline",
     "kernel",
     "maximal",
     "n_words",
     "offsets_of",
     "pack",
+    "seeded_ceiling",
     "shuffled",
     "squared_residues",
     "top",

@@ -10,7 +10,7 @@ def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
     return rng.permuted(values, axis=1)
 
 
-def chance_ceiling(best_scores: Floats, n_searches: int, level: float = 0.02) -> float:
+def chance_ceiling(best_scores: Floats, n_searches: float, level: float = 0.02) -> float:
     """A score that one more search of shuffled data passes with probability `level` at most.
 
     `best_scores` are the highest few dozen of `n_searches` such searches. Their maximum is beaten

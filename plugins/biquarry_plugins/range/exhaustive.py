@@ -4,7 +4,7 @@ A set's *reach* is the highest threshold at which the search finds it: the least
 set and its ancestors. So one search with a rising floor finds the lowest threshold within a budget.
 """
 
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_CEILING
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -14,7 +14,7 @@ import pandas as pd
 
 from biquarry import PatternSet, Run
 from biquarry.kit import Floats, Ints, Mask, chance_ceiling, offsets_of
-from biquarry_plugins.range.matrix import CELLS_AT_ONCE, TOLERANCE, RangeMatrix
+from biquarry_plugins.range.matrix import CELLS_AT_ONCE, TOLERANCE, RangeMatrix, rounded
 
 _NULL_TAIL = 25  # the best sets of shuffled data, from which chance is judged
 _MOST_SHUFFLES = 49
@@ -72,7 +72,7 @@ class Search:
     def threshold(self) -> float:
         """Raise the floor to the next round threshold, and return that in the data's units."""
         floor = self.floor * self.matrix.unit * (1 + 2 * TOLERANCE)
-        threshold = float(Context(prec=4, rounding=ROUND_CEILING).create_decimal(floor))
+        threshold = rounded(floor, ROUND_CEILING)
         self._raise_floor(self.matrix.scaled(threshold), [])
         return threshold
 

@@ -1,6 +1,7 @@
 """The data as the kernels want them, and the cells of any gene set under the definition."""
 
 from dataclasses import dataclass, replace
+from decimal import Context
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,11 @@ from biquarry.kit import Floats, Ints, aligned_zeros, n_words, shuffled
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
 CELLS_AT_ONCE = 2**23
+
+
+def rounded(threshold: float, direction: str) -> float:
+    """A threshold to four digits, as a person would type it again."""
+    return float(Context(prec=4, rounding=direction).create_decimal(threshold))
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,19 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Literal
+from decimal import ROUND_FLOOR
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from biquarry import Dataset, Findings, InputError, Needs, PatternSet, Run
 from biquarry.kit import EnumeratingMiner, Floats, count_bits, maximal, squared_residues, top
 from biquarry_plugins.range.exhaustive import Search, TooManySets, chance_floor
-from biquarry_plugins.range.matrix import RangeMatrix
+from biquarry_plugins.range.grow import Growth, canonical_matrix
+from biquarry_plugins.range.matrix import TOLERANCE, RangeMatrix, rounded
+
+_SEARCHES = "grow: distinct modules, with no tuning. exhaustive: the published level-wise search."
 
 
 class RangeMiner(EnumeratingMiner):
@@ -28,36 +32,75 @@ class RangeMiner(EnumeratingMiner):
     min_support: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
         default="auto",
         description="The least range support: the sum, over supporting conditions, of the smallest "
-        "coherent magnitude. auto: the lowest that is above chance and within the budget.",
+        "coherent magnitude. auto: whatever beats chance and, for exhaustive, fits the budget.",
     )
-    min_genes: int = Field(default=2, ge=1, description="The fewest genes in a pattern.")
-    search: Literal["exhaustive"] = Field(
-        default="exhaustive", description="exhaustive: the published level-wise search."
+    min_genes: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        default="auto", description="The fewest genes in a pattern. auto: 5 to grow, and else 2."
     )
+    search: Literal["grow", "exhaustive"] = Field(default="exhaustive", description=_SEARCHES)
+    max_genes: int = Field(default=1000, ge=2, description="The size at which grow stops.")
     budget: int = Field(
-        default=250_000, ge=1, description="The most gene sets that min_support=auto lets through."
+        default=250_000,
+        ge=1,
+        description="The most gene sets that exhaustive lists with min_support=auto.",
     )
 
     @abstractmethod
     def error_shares(self) -> tuple[float, float]:
         """The share of errors allowed in each condition, and in each gene."""
 
+    @property
+    def _min_genes(self) -> int:
+        return (
+            {"grow": 5, "exhaustive": 2}[self.search]
+            if self.min_genes == "auto"
+            else self.min_genes
+        )
+
+    @model_validator(mode="after")
+    def _suits_the_search(self) -> Self:
+        if self.search == "grow" and str(self.keep) == "closed":
+            raise ValueError("keep=closed needs search=exhaustive")
+        if self.search == "grow" and self._min_genes > self.max_genes:
+            raise ValueError("min_genes is above max_genes")
+        return self
+
     def mine(self, data: Dataset, run: Run) -> Findings:
-        epsilon, max_gene_errors = self.error_shares()
         given = 0 if self.min_support == "auto" else self.min_support
+        search = self._grown if self.search == "grow" else self._enumerated
+        patterns, min_support = search(data, given, run)
+        resolved: dict[str, object] = {
+            "min_support": min_support or "auto",
+            "min_genes": self._min_genes,
+        }
+        if "max_gene_errors" in type(self).model_fields:
+            resolved["max_gene_errors"] = self.error_shares()[1]
+        return Findings(patterns, resolved=resolved, notes=self._notes(patterns, min_support))
+
+    def _grown(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
+        epsilon, max_gene_errors = self.error_shares()
+        matrix = canonical_matrix(data, self.alpha, epsilon)
+        found = Growth(given, self._min_genes, self.max_genes, max_gene_errors).modules(matrix, run)
+        if self.keep == "maximal":
+            found = found[maximal(found, "genes", run)]
+        elif self.keep == "top":
+            found = found[top(found, np.arange(len(found)), "cells", self.limit, self.max_overlap)]
+        lowest = found.scores["range_support"].min() * (1 - TOLERANCE) if len(found) else 0
+        return found, given or rounded(lowest, ROUND_FLOOR)
+
+    def _enumerated(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
+        epsilon, max_gene_errors = self.error_shares()
         matrix = RangeMatrix.of(data, self.alpha, epsilon, given)
         search, min_support = self._search(matrix, run)
-        sets = search.gene_sets(self.min_genes)
+        sets = search.gene_sets(self._min_genes)
         if max_gene_errors < 1:
             sets = sets[_per_set(matrix, sets, _worst_gene_share, run) <= max_gene_errors + 1e-9]
-        patterns = matrix.with_cells(self._select(sets, search, run), run)
-        notes = self._notes(len(patterns), min_support)
-        return Findings(patterns, resolved={"min_support": min_support}, notes=notes)
+        return matrix.with_cells(self._select(sets, search, run), run), min_support
 
     def _search(self, matrix: RangeMatrix, run: Run) -> tuple[Search, float]:
         budget = min(self.budget, self.max_patterns)
         if self.min_support == "auto":
-            floor = chance_floor(matrix, self.min_genes, budget, run)
+            floor = chance_floor(matrix, self._min_genes, budget, run)
             search = Search(matrix, floor, budget, may_rise=True).complete(run)
             return search, search.threshold()
         floor = matrix.scaled(self.min_support)
@@ -83,17 +126,23 @@ class RangeMiner(EnumeratingMiner):
             order = np.lexsort((residue.round(12), -sets.n_genes))
             scored = replace(sets, scores={**sets.scores, "msr": residue * matrix.unit**2})
             return scored[top(sets, order, "genes", self.limit, self.max_overlap)]
-        return sets[search.closed(self.min_genes)]
+        return sets[search.closed(self._min_genes)]
 
-    def _notes(self, n_patterns: int, min_support: float) -> list[str]:
+    def _notes(self, patterns: PatternSet, min_support: float) -> list[str]:
+        if len(patterns):
+            chosen = self.search == "exhaustive" and self.min_support == "auto"
+            return [f"min_support=auto chose {min_support:g}."] * chosen
+        if self.search == "grow":
+            return [
+                f"Nothing stood out: no module of {self._min_genes} or more genes is stronger than "
+                "those in shuffled data. Try a larger alpha, or a lower min_genes or min_support."
+            ]
         if self.min_support != "auto":
-            return [] if n_patterns else ["No gene set reaches min_support. Lower it, or try auto."]
-        if n_patterns:
-            return [f"min_support=auto chose {min_support:g}."]
+            return ["No gene set reaches min_support. Lower it, or try auto."]
         return [
             f"Nothing stood out: no gene set reaches min_support={min_support:g}, the lowest "
-            "threshold that is above chance and within the budget. Try a larger alpha or "
-            "min_genes. If many genes stay on one side of zero, try --transform center."
+            "threshold that is above chance and within the budget. Try search=grow or a larger "
+            "alpha. If many genes stay on one side of zero, try --transform center."
         ]
 
 
@@ -123,20 +172,22 @@ class EtBicluster(RangeMiner):
 
     name = "et-bicluster"
 
+    search: Literal["grow", "exhaustive"] = Field(default="grow", description=_SEARCHES)
     epsilon: float = Field(
         default=0.25,
         ge=0,
         lt=1,
         description="The share of a pattern's genes that may be errors in each condition.",
     )
-    max_gene_errors: float = Field(
-        default=1.0,
-        ge=0,
-        le=1,
-        description="The share of a pattern's conditions in which one gene may be an error.",
+    max_gene_errors: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = Field(
+        default="auto",
+        description="The share of a pattern's conditions in which one gene may be an error. "
+        "auto: 0.5 to grow, and else no bound, as published.",
     )
 
     def error_shares(self) -> tuple[float, float]:
+        if self.max_gene_errors == "auto":
+            return self.epsilon, 0.5 if self.search == "grow" else 1.0
         return self.epsilon, self.max_gene_errors
 
 

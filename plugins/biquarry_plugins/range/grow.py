@@ -1,0 +1,109 @@
+"""Our search: grow a module from each gene not yet covered, and keep those that beat chance."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from biquarry import Dataset, PatternSet, Run
+from biquarry.kit import Floats, Ints, grow_uncovered, offsets_of, seeded_ceiling
+from biquarry_plugins.range.matrix import RangeMatrix
+
+_TRIAL_GENES = 32
+
+
+class Module(NamedTuple):
+    genes: Ints
+    anchors: Floats
+    support: float
+    surprise: float
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The bounds on a module. `min_support` is in the data's units."""
+
+    min_support: float
+    min_genes: int
+    max_genes: int
+    max_gene_errors: float
+
+    def modules(self, matrix: RangeMatrix, run: Run) -> PatternSet:
+        """The distinct modules that shuffled data do not match, most surprising first."""
+        ceiling = seeded_ceiling(len(matrix.genes), partial(self._by_chance, matrix, run))
+
+        def beyond_chance(seed: int) -> Module | None:
+            module = self._grow(matrix, seed)
+            return module if module and module.surprise > ceiling else None
+
+        strongest_first = np.arange(len(matrix.genes))[::-1]
+        found = grow_uncovered(strongest_first, beyond_chance, attrgetter("genes"), run)
+        distinct = {np.sort(module.genes).tobytes(): module for module in found[::-1]}
+        return _as_patterns(sorted(distinct.values(), key=lambda m: -m.surprise), matrix)
+
+    def _by_chance(self, matrix: RangeMatrix, run: Run, seeds: Ints) -> Floats:
+        grow = partial(self._grow, matrix.shuffled(run.rng))
+        modules = run.map(grow, seeds.tolist(), "Growing in shuffled data")
+        return np.array([module.surprise for module in modules if module])
+
+    def _grow(self, matrix: RangeMatrix, seed: int) -> Module | None:
+        """Growing costs the square of the size, so only what is promising when small goes on."""
+        small = max(_TRIAL_GENES, 2 * self.min_genes)
+        module, is_cramped = self._grow_up_to(min(small, self.max_genes), matrix, seed)
+        if is_cramped and small < self.max_genes and module and module.surprise > 0:
+            return self._grow_up_to(self.max_genes, matrix, seed)[0]
+        return module
+
+    def _grow_up_to(self, most: int, matrix: RangeMatrix, seed: int) -> tuple[Module | None, bool]:
+        """The seed's module, and whether it would have grown further."""
+        from biquarry_plugins.range import kernels
+
+        room, width = min(most, len(matrix.genes)), matrix.values.shape[1]
+        subsets, best = np.empty((2, room, width), np.float32), np.zeros((3, width), np.float32)
+        state = kernels.Growing(np.full(room, seed, np.int32), *subsets, *best)
+        rule, floor = (matrix.values, matrix.epsilon, matrix.ratio), matrix.scaled(self.min_support)
+        if not (size := kernels.grow(*rule, floor, self.min_genes, state)):
+            return None, False
+        is_cramped = state.members[-1] != seed
+        size, support = kernels.prune(*rule, self.max_gene_errors, size, state)
+        if size < max(self.min_genes, 2) or support < floor or not support:
+            return None, False
+        genes, anchors, n_conditions = state.members[:size].copy(), best[0], len(matrix.conditions)
+        fit = kernels.log_likelihood_ratio(
+            matrix.values, n_conditions, matrix.ratio, genes, anchors
+        )
+        # The search could have picked any such genes and conditions, and pays for that choice.
+        choices = math.comb(len(matrix.genes), size) * math.comb(
+            n_conditions, np.count_nonzero(anchors)
+        )
+        return Module(genes, anchors.copy(), support, fit - math.log(choices)), is_cramped
+
+
+def canonical_matrix(data: Dataset, alpha: float, epsilon: float) -> RangeMatrix:
+    """The same arrays, whatever the data's unit and the order of their rows and columns."""
+    unit = float(np.fmax.reduce(np.abs(data.values), axis=None, initial=0)) or 1.0
+    by_id = data.take(columns=data.conditions.argsort())
+    return replace(
+        RangeMatrix.of(by_id.with_values(by_id.values / unit), alpha, epsilon), unit=unit
+    )
+
+
+def _as_patterns(modules: list[Module], matrix: RangeMatrix) -> PatternSet:
+    from biquarry_plugins.range import kernels
+
+    rows = np.concatenate([np.zeros(0, np.int32), *(module.genes for module in modules)])
+    offsets = offsets_of([len(module.genes) for module in modules])
+    sets = matrix.gene_sets(offsets, rows, np.array([module.support for module in modules]))
+    conditions, errors = (
+        sets.condition_bits,
+        np.zeros((len(rows), sets.condition_bits.shape[1]), "u8"),
+    )
+    work = np.zeros((3, matrix.values.shape[1]), np.float32)
+    for number, module in enumerate(modules):
+        words = conditions[number].view(np.uint32), errors[offsets[number] :].view(np.uint32)
+        kernels.mark(matrix.values, matrix.ratio, module.genes, module.anchors, work, *words)
+    scores = {**sets.scores, "surprise": np.array([module.surprise for module in modules])}
+    return replace(sets, scores=scores, error_bits=errors if matrix.epsilon else None)

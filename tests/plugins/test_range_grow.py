@@ -1,0 +1,140 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import biquarry as bq
+from biquarry import kit
+from helpers import cells, dataset
+from reference import range_support as naive
+
+
+def planted(seed, **params):
+    return bq.source("planted", **{"pattern": "range", "errors": 0.1} | params).load(bq.Run(seed))
+
+
+def small(seed):
+    """Overlapping modules with ties, zeros and missing values."""
+    sizes = {"n_genes": 90, "n_conditions": 50, "n_biclusters": 2, "bicluster_genes": 20}
+    data = planted(seed, **sizes, overlap=0.2, noise=0.2, missing=0.03)
+    return data.with_values(data.values.round(1))
+
+
+def assert_true_to_the_definition(result, data, patterns):
+    params, table = result.provenance["params"], data.to_frame().to_dict()
+    for pattern in patterns:
+        support, conditions, errors = naive.describe(
+            table, pattern.genes, params["alpha"], params.get("epsilon", 0)
+        )
+        assert (set(pattern.conditions), pattern.errors) == (conditions, errors)
+        assert pattern.scores["range_support"] == pytest.approx(support, rel=1e-5)
+        assert support >= params["min_support"] * (1 - 1e-6)
+        assert len(pattern.genes) >= params["min_genes"]
+        worst = max(Counter(gene for gene, _ in errors).values(), default=0)
+        assert worst <= params.get("max_gene_errors", 0) * len(conditions)
+
+
+def contents(result):
+    return [(sorted(p.genes), sorted(p.conditions), p.errors) for p in result.patterns]
+
+
+@given(
+    st.integers(0, 999),
+    st.sampled_from(
+        [
+            {},
+            {"alpha": 1, "epsilon": 0.5},
+            {"max_gene_errors": 0.15},
+            {"min_support": 22, "min_genes": 3},
+            {"max_genes": 8},
+        ]
+    ),
+)
+def test_every_pattern_meets_the_definition_at_the_recorded_parameters(seed, params):
+    result = bq.mine(data := small(seed), bq.miner("et-bicluster", keep="all", **params))
+    assert 0 < result.patterns.n_genes.max() <= params.get("max_genes", 90)
+    assert len({frozenset(pattern.genes) for pattern in result.patterns}) == len(result.patterns)
+    assert_true_to_the_definition(result, data, result.patterns)
+
+
+def test_rap_grows_too():
+    result = bq.mine(data := planted(0, errors=0, n_genes=400), bq.miner("rap", search="grow"))
+    assert result.patterns.n_genes.min() > 10
+    assert_true_to_the_definition(result, data, result.patterns)
+    with pytest.raises(bq.InputError, match="search=exhaustive"):
+        bq.miner("rap", search="grow", keep="closed")
+
+
+def test_surprise_is_the_likelihood_ratio_less_the_choices():
+    pattern = bq.mine(data := small(0)).patterns[0]
+    assert pattern.scores["surprise"] == pytest.approx(
+        naive.surprise(data.to_frame(), pattern, 0.5)
+    )
+
+
+def test_planted_modules_are_recovered_far_better_than_by_rap():
+    miners = ["et-bicluster", "rap", bq.miner("rap", search="grow")]
+    scores = [
+        [bq.evaluate(bq.mine(d, m), d, "recovery").summary["ce"] for m in miners]
+        for d in map(planted, range(4))
+    ]
+    ours, *raps = np.mean(scores, axis=0)
+    assert ours >= max(0.9, 2 * max(raps))
+
+
+def test_a_module_larger_than_the_pool_is_whole():
+    data = planted(0, n_biclusters=1, bicluster_genes=450)
+    assert bq.evaluate(bq.mine(data), data, "recovery").summary["ce"] > 0.98
+
+
+@pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy"])
+def test_noise_gives_nothing(draw):
+    rng = np.random.default_rng(0)
+    results = [
+        bq.mine(dataset(getattr(rng, draw)((300, 40))), transform="none", seed=s) for s in range(10)
+    ]
+    assert sum("Nothing stood out" in repr(r) and not len(r.patterns) for r in results) >= 9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_units_order_and_threads_change_nothing(seed):
+    data, rng = small(seed), np.random.default_rng(seed)
+    miner = bq.miner("et-bicluster", keep="all")
+    expected = contents(bq.mine(data, miner, transform="none", threads=1))
+    assert expected
+    for other in (
+        data.with_values(data.values * 10),
+        data.with_values(data.values * 0.1),
+        data.take(rng.permutation(90), rng.permutation(50)),
+    ):
+        assert contents(bq.mine(other, miner, transform="none", threads=2)) == expected
+
+
+@pytest.mark.parametrize("values", [[[1.0, 2.0]], [[0.0]] * 9, [[np.nan] * 3] * 9, [[2.0] * 9] * 9])
+@pytest.mark.parametrize("transform", ["none", "auto"])
+def test_degenerate_data_give_nothing(values, transform):
+    assert len(bq.mine(dataset(values), transform=transform).patterns) == 0
+
+
+def test_covered_seeds_are_skipped():
+    grown = kit.grow_uncovered(
+        np.arange(200), lambda s: s, lambda s: np.arange(s, s + 60), bq.Run()
+    )
+    assert grown == [*range(32), *range(91, 123), *range(182, 200)]
+
+
+def test_yeast_stress(public):
+    data = bq.read(public / "yeast/gasch2000.tsv.gz")
+    result = bq.mine(data)
+    judge = bq.evaluator("enrichment", gene_sets=public / "genesets/yeast_go_bp.gmt.gz")
+    assert bq.evaluate(result, data, judge).summary["terms_enriched"] >= 400
+    assert len(result.patterns) <= 500
+    assert len(set(result.patterns.gene_rows)) >= 2000
+    for a, b in combinations(map(cells, result.patterns), 2):
+        assert len(a & b) <= min(len(a), len(b)) / 2
+    assert_true_to_the_definition(result, data, result.patterns[::25])
+    null = data.with_values(kit.shuffled(data.values, np.random.default_rng(1)))
+    assert len(bq.mine(null).patterns) == 0
