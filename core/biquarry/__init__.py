@@ -3,24 +3,26 @@
 from biquarry import _environment  # noqa: F401  (first, before pyarrow is imported)
 from biquarry.api.again import mine_again, miner_of, prepare_like
 from biquarry.api.evaluate import evaluate
+from biquarry.api.levels import discretize
+from biquarry.api.load import load
 from biquarry.api.mine import mine
 from biquarry.api.plugins import discretizer, evaluator, miner, source
 from biquarry.api.read import read
 from biquarry.harness.execute import run_experiment
+from biquarry.io.diagrams import write_graph, write_levels
 from biquarry.io.reading.delimited import read_delimited
 from biquarry.io.reading.frames import matrix_of_anndata, table_of_frame
 from biquarry.io.reading.gene_sets import read_gene_sets
 from biquarry.io.reading.layout import table_of_rows
 from biquarry.io.reading.sheets import read_sheet
 from biquarry.io.reading.text import open_text
-from biquarry.io.store import load
 from biquarry.model.dataset import Dataset, GeneSets
 from biquarry.model.errors import InputError, NotApplicable, PluginError, examples, suggestion
 from biquarry.model.evaluation import Evaluation, Measure
 from biquarry.model.levels import Levels
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
-from biquarry.model.result import Findings, Result
+from biquarry.model.result import Findings, Result, SetOrder
 from biquarry.model.run import Run
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.hooks import hookimpl
@@ -49,8 +51,10 @@ __all__ = [
     "Reader",
     "Result",
     "Run",
+    "SetOrder",
     "Source",
     "Table",
+    "discretize",
     "discretizer",
     "evaluate",
     "evaluator",
@@ -74,4 +78,6 @@ __all__ = [
     "suggestion",
     "table_of_frame",
     "table_of_rows",
+    "write_graph",
+    "write_levels",
 ]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from biquarry.api.evaluate import evaluate
+from biquarry.api.load import load
 from biquarry.api.mine import mine
 from biquarry.api.read import read_input
 from biquarry.io import store
@@ -62,7 +63,7 @@ def evaluate_folder(
     threads: int | None,
 ) -> tuple[Evaluation, list[str]]:
     """Evaluate a stored result on its input. Returns the files that were added beside it too."""
-    result = store.load(folder)
+    result = load(folder)
     data = read_input(result, moved_to, reading)
     evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
     if exports := _exports(evaluator, evaluation, seed):

@@ -14,6 +14,7 @@ from biquarry.api.contracts import checked_findings
 from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import fit
 from biquarry.api.progress import display_for
+from biquarry.kit.graphs import hasse_diagram
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Graphs, Provenance, Result
@@ -86,7 +87,7 @@ def run_miner(
         patterns.over(data.genes, data.conditions),
         provenance,
         dict(findings.tables),
-        Graphs(findings.graphs),
+        Graphs(findings.graphs, hasse_diagram),
         findings.truncated,
         preparation.fitted,
         miner_class=type(miner),
@@ -96,7 +97,7 @@ def run_miner(
 def _blinded(data: Dataset, needs: Needs) -> Dataset:
     """The data without anything that could give the answer away."""
     blind = replace(data, truth=None, gene_sets=None, origin={}, raw=None)
-    if Needs.LABELS in needs:
+    if needs & (Needs.LABELS | Needs.SAMPLE_INFO):
         return blind
     return replace(blind, condition_info=pd.DataFrame(), label=None)
 

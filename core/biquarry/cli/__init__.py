@@ -2,7 +2,7 @@
 
 import typer
 
-from biquarry.cli import demo, describe, evaluate, inspect, listing, mine, run
+from biquarry.cli import demo, describe, discretize, evaluate, export, inspect, listing, mine, run
 from biquarry.cli.terminal import reporting
 
 app = typer.Typer(
@@ -17,5 +17,7 @@ app.command()(reporting(mine.mine))
 app.command()(reporting(evaluate.evaluate))
 app.command()(reporting(run.run))
 app.command()(reporting(inspect.inspect))
+app.command()(reporting(discretize.discretize))
+app.command()(reporting(export.export))
 app.command("list")(reporting(listing.list_plugins))
 app.command()(reporting(describe.describe))

@@ -56,6 +56,16 @@ def patterns_from_table(table: pa.Table, genes: pd.Index, conditions: pd.Index) 
     )
 
 
+def sets_to_table(sets: Bits) -> pa.Table:
+    """Rows of bits, with a column for each word."""
+    return pa.table({f"word.{number}": word for number, word in enumerate(sets.T)})
+
+
+def sets_from_table(table: pa.Table) -> Bits:
+    """The inverse of `sets_to_table`."""
+    return np.column_stack([column.to_numpy() for column in table.columns])
+
+
 def graph_to_tables(graph: Graph) -> tuple[pa.Table, pa.Table]:
     """A graph's nodes and its edges, each with their attributes."""
     number = {node: position for position, node in enumerate(graph)}

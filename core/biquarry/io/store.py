@@ -1,8 +1,7 @@
 """Result folders: result.json and Parquet tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -19,7 +18,7 @@ from biquarry.io.folder import (
     read_manifest,
 )
 from biquarry.model.errors import InputError, PluginError
-from biquarry.model.result import Graphs, Provenance, Result
+from biquarry.model.result import Graph, Graphs, LazyGraph, Provenance, Result, SetOrder
 
 MANIFEST = "result.json"
 
@@ -49,9 +48,8 @@ def add_exports(folder: Path, exports: Writers) -> None:
     publish(folder / MANIFEST, _manifest(folder), exports, overwrite=False)
 
 
-def load(folder: str | PathLike[str]) -> Result:
-    """Read a result that `Result.save`, `biquarry mine` or an experiment wrote."""
-    folder = Path(folder)
+def load(folder: Path, order: Callable[[SetOrder], Graph]) -> Result:
+    """Read a result. `order` builds its Hasse diagrams, should they be asked for."""
     manifest = _manifest(folder)
     read = partial(_read, folder, manifest)
     try:
@@ -63,16 +61,17 @@ def load(folder: str | PathLike[str]) -> Result:
         pd.Index(read(f"{axis}s")["id"].to_pylist(), dtype=str, name=axis)
         for axis in ("gene", "condition")
     )
+
+    def graph(number: int) -> LazyGraph:
+        if _file(f"sets.{number}") in manifest["files"]:
+            return SetOrder(arrow.sets_from_table(read(f"sets.{number}")))
+        return partial(arrow.graph_from_tables, read(f"nodes.{number}"), read(f"edges.{number}"))
+
     return Result(
         arrow.patterns_from_table(read("patterns"), genes, conditions),
         provenance,
         {name: read(f"table.{name}").to_pandas() for name in tables},
-        Graphs(
-            {
-                name: partial(arrow.graph_from_tables, read(f"nodes.{name}"), read(f"edges.{name}"))
-                for name in graphs
-            }
-        ),
+        Graphs({name: graph(number) for number, name in enumerate(graphs)}, order),
         truncated,
         read("preparation").to_pandas(),
     )
@@ -87,8 +86,12 @@ def _tables(result: Result) -> dict[str, pa.Table]:
     }
     for name, frame in result.tables.items():
         tables[f"table.{name}"] = pa.Table.from_pandas(frame)
-    for name, graph in result.graphs.items():
-        tables[f"nodes.{name}"], tables[f"edges.{name}"] = arrow.graph_to_tables(graph)
+    for number, (name, given) in enumerate(result.graphs.given.items()):  # a name may be an id
+        if isinstance(given, SetOrder):
+            tables[f"sets.{number}"] = arrow.sets_to_table(given.sets)
+        else:
+            parts = arrow.graph_to_tables(result.graphs[name])
+            tables[f"nodes.{number}"], tables[f"edges.{number}"] = parts
     return tables
 
 

@@ -1,10 +1,12 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
+from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
+from biquarry.kit.concepts import ConceptMiner, joined_names
 from biquarry.kit.jit import aligned_zeros, inline, kernel
 from biquarry.kit.null import chance_ceiling, shuffled
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
-from biquarry.kit.selection import EnumeratingMiner, maximal, top
+from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
 from biquarry.model.arrays import (
     Bits,
     Floats,
@@ -20,16 +22,22 @@ from biquarry.model.arrays import (
 
 __all__ = [
     "Bits",
+    "ConceptMiner",
+    "Concepts",
+    "Context",
     "EnumeratingMiner",
     "Floats",
     "Ints",
     "Mask",
+    "TooManyConcepts",
     "aligned_zeros",
     "chance_ceiling",
     "count_bits",
+    "covering_pairs",
     "gather",
     "grow_uncovered",
     "inline",
+    "joined_names",
     "kernel",
     "maximal",
     "n_words",
@@ -39,5 +47,6 @@ __all__ = [
     "shuffled",
     "squared_residues",
     "top",
+    "top_uncovered",
     "unpack",
 ]

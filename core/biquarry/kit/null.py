@@ -1,11 +1,14 @@
 """What chance alone gives."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from biquarry.model.arrays import Floats
 
 
-def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
+def shuffled(values: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
     """The matrix with each gene's values in an order of its own: no two genes stay related."""
     return rng.permuted(values, axis=1)
 

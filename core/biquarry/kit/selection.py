@@ -1,5 +1,6 @@
 """Reducing the many patterns of an enumeration to those worth keeping."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -52,6 +53,26 @@ def top(
     for first in range(0, len(order), _PATTERNS_AT_ONCE):
         kernels.take_distinct(sets, order[first : first + _PATTERNS_AT_ONCE], max_overlap, taken)
     return taken.numbers[: taken.used[0]]
+
+
+def top_uncovered(parts: Iterable[PatternSet], limit: int, max_overlap: float) -> Ints:
+    """The numbers of up to `limit` patterns, in turn, skipping those whose cells are mostly taken.
+
+    Unlike `top`, it also skips a pattern that is pieced together from several taken ones. The
+    patterns come in `parts`, and are numbered through all of them.
+    """
+    from biquarry.kit.selection_kernels import take_uncovered
+
+    taken, first, covered = np.zeros(0, np.int64), 0, None
+    for part in parts:
+        if covered is None:
+            covered = np.zeros((len(part.genes), part.condition_bits.shape[1]), np.uint64)
+        rows, is_taken = part.gene_rows.astype(np.int32, copy=False), np.zeros(len(part), bool)
+        take_uncovered(part.offsets, rows, part.condition_bits, max_overlap, covered, is_taken)
+        taken, first = np.append(taken, first + np.flatnonzero(is_taken)), first + len(part)
+        if len(taken) >= limit:
+            break
+    return taken[:limit]
 
 
 def maximal(patterns: PatternSet, overlap: Overlap, run: Run) -> Ints:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit.jit import inline, kernel
-from biquarry.model.arrays import Bits, Ints
+from biquarry.kit.intrinsics import lowest_bit, popcount
+from biquarry.kit.jit import kernel
+from biquarry.model.arrays import Bits, Ints, Mask
 
 
 class Sets(NamedTuple):
@@ -32,15 +33,6 @@ class Taken(NamedTuple):
         return Taken(np.empty(limit, np.int64), np.full(n_genes, -1), links, np.zeros(2, np.int64))
 
 
-@inline
-def _count_bits(word: np.uint64) -> int:
-    count = 0
-    while word:  # LLVM turns this loop into one instruction
-        word &= word - np.uint64(1)
-        count += 1
-    return count
-
-
 @kernel
 def take_distinct(sets: Sets, order: Ints, max_overlap: float, taken: Taken) -> None:
     """Go on taking each pattern of `order` that overlaps no taken one by more than the share."""
@@ -62,7 +54,7 @@ def take_distinct(sets: Sets, order: Ints, max_overlap: float, taken: Taken) -> 
                     counted_for[place], shared_genes[place], shared_conditions[place] = number, 0, 0
                     for word in range(conditions.shape[1]):
                         both = conditions[number, word] & conditions[other, word]
-                        shared_conditions[place] += _count_bits(both)
+                        shared_conditions[place] += popcount(both)
                 shared_genes[place] += 1
                 allowed = max_overlap * min(areas[number], areas[other]) + 1e-9
                 distinct = shared_genes[place] * shared_conditions[place] <= allowed
@@ -73,6 +65,23 @@ def take_distinct(sets: Sets, order: Ints, max_overlap: float, taken: Taken) -> 
                 used[1] += 1
             numbers[used[0]] = number
             used[0] += 1
+
+
+@kernel
+def take_uncovered(
+    offsets: Ints, genes: Ints, conditions: Bits, max_overlap: float, covered: Bits, is_taken: Mask
+) -> None:
+    """Take each pattern with at most that share of its cells covered, and cover them."""
+    for number in range(len(is_taken)):
+        rows, n_cells, n_covered = genes[offsets[number] : offsets[number + 1]], 0, 0
+        for word in range(conditions.shape[1]):
+            n_cells += len(rows) * popcount(conditions[number, word])
+            for gene in rows:
+                n_covered += popcount(conditions[number, word] & covered[gene, word])
+        is_taken[number] = n_covered <= max_overlap * n_cells + 1e-9
+        for gene in rows[: len(rows) if is_taken[number] else 0]:
+            for word in range(conditions.shape[1]):
+                covered[gene, word] |= conditions[number, word]
 
 
 @kernel
@@ -92,6 +101,5 @@ def first_holders(offsets: Ints, items: Ints, asked: Ints, holders: Bits, first:
         first[place] = -1
         for word in range(len(common) if left else 0):
             if common[word]:
-                below_lowest = ~common[word] & (common[word] - np.uint64(1))
-                first[place] = 64 * word + _count_bits(below_lowest)
+                first[place] = 64 * word + lowest_bit(common[word])
                 break

@@ -29,8 +29,9 @@ def n_words(n_bits: int) -> int:
     return -(-n_bits // 64)
 
 
-def pack(mask: Mask) -> Bits:
+def pack(flags: ArrayLike) -> Bits:
     """Boolean rows as 64-bit words: column c is bit c % 64 of word c // 64."""
+    mask = np.asarray(flags)
     n_columns = mask.shape[-1]
     padded = np.zeros((*mask.shape[:-1], 8 * n_words(n_columns)), np.uint8)
     padded[..., : -(-n_columns // 8)] = np.packbits(mask, axis=-1, bitorder="little")

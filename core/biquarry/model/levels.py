@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from biquarry.model.arrays import Ints, Mask
+from biquarry.model.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +27,18 @@ class Levels:
         level = self.names.index(name)
         found: Mask = self.first == level
         return found if self.second is None else found | (self.second == level)
+
+    def to_frame(self, data: Dataset) -> pd.DataFrame:
+        """Each cell's level by name: empty for none, and joined by + for two."""
+        cells = np.array([*self.names, ""], object)[self.first]
+        if self.second is not None:
+            cells += np.array([*(f"+{name}" for name in self.names), ""], object)[self.second]
+        return pd.DataFrame(cells, data.genes, data.conditions)
+
+    def to_context(self, data: Dataset) -> pd.DataFrame:
+        """Genes x attributes: `CONDITION=LEVEL`, or just the conditions if there is one level."""
+        suffixes = [f"={name}" for name in self.names] if len(self.names) > 1 else [""]
+        columns = [condition + suffix for suffix in suffixes for condition in data.conditions]
+        return pd.DataFrame(
+            np.hstack([self.mask(name) for name in self.names]), data.genes, columns
+        )

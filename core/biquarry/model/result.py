@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
+from biquarry.model.arrays import Bits
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
 
@@ -16,7 +17,14 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Graph: TypeAlias = "nx.Graph[Any]"
-LazyGraph: TypeAlias = "Graph | Callable[[], Graph]"
+LazyGraph: TypeAlias = "Graph | Callable[[], Graph] | SetOrder"
+
+
+@dataclass(frozen=True, eq=False)
+class SetOrder:
+    """The Hasse diagram of the patterns, given by a set for each. It is stored unbuilt."""
+
+    sets: Bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +34,7 @@ class Findings:
     patterns: Iterable[Pattern]
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     graphs: Mapping[str, LazyGraph] = field(default_factory=dict)
-    """networkx graphs, or functions that build them when first asked for."""
+    """networkx graphs, or functions that build them when first asked for, or SetOrders."""
     resolved: Mapping[str, Any] = field(default_factory=dict)
     """The values chosen for parameters that were left to the miner, such as "auto"."""
     notes: Sequence[str] = ()
@@ -38,23 +46,25 @@ class Findings:
 class Graphs(Mapping[str, Graph]):
     """Graphs by name, each built on first use."""
 
-    def __init__(self, graphs: Mapping[str, LazyGraph] | None = None) -> None:
-        self._graphs = dict(graphs or {})
+    def __init__(self, given: Mapping[str, LazyGraph], order: Callable[[SetOrder], Graph]) -> None:
+        self.given, self._order = dict(given), order
+        self._built: dict[str, Graph] = {}
 
     def __getitem__(self, name: str) -> Graph:
-        graph = self._graphs[name]
-        if callable(graph):
-            graph = self._graphs[name] = graph()
-        return graph
+        if name not in self._built:
+            graph = self.given[name]
+            built = self._order(graph) if isinstance(graph, SetOrder) else graph
+            self._built[name] = built() if callable(built) else built
+        return self._built[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._graphs
+        return name in self.given
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._graphs)
+        return iter(self.given)
 
     def __len__(self) -> int:
-        return len(self._graphs)
+        return len(self.given)
 
 
 class Provenance(TypedDict):
@@ -79,8 +89,8 @@ class Result:
 
     patterns: PatternSet
     provenance: Provenance
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    graphs: Graphs = field(default_factory=Graphs)
+    tables: Mapping[str, pd.DataFrame]
+    graphs: Graphs
     truncated: bool = False
     fitted: pd.DataFrame = field(default_factory=pd.DataFrame)
     """What the preparation learnt about each gene, a column a step."""

@@ -58,13 +58,11 @@ class Plugin(Settings):
         if "name" in params and params["name"] == cls.name:
             del params["name"]
         for key, field in cls.model_fields.items():
-            inner = params.get(key)
-            if (
-                isinstance(field.default, Plugin)
-                and isinstance(inner, dict)
-                and "name" not in inner
-            ):
-                params[key] = field.default.model_dump() | inner
+            inner, default = params.get(key), field.default
+            default = default.model_dump() if isinstance(default, Plugin) else default
+            is_plugin = isinstance(field.annotation, type) and issubclass(field.annotation, Plugin)
+            if is_plugin and isinstance(inner, dict) and isinstance(default, dict):
+                params[key] = inner if "name" in inner else default | inner
         return validate(params)
 
 

@@ -33,7 +33,9 @@ class Needs(Flag):
     COMPLETE = auto()
     """No missing values."""
     LABELS = auto()
-    """A class for each sample. Only such a miner sees `condition_info`."""
+    """A class for each sample. It brings `condition_info` along."""
+    SAMPLE_INFO = auto()
+    """The sample sheet and the labels, if there are any. Other miners see neither."""
     ORDERED = auto()
     """Conditions in a meaningful order, such as time."""
     MIXED = auto()

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Growth:
         choices = math.comb(len(matrix.genes), size) * math.comb(
             n_conditions, np.count_nonzero(anchors)
         )
-        return Module(genes, anchors.copy(), support, fit - math.log(choices)), is_cramped
+        return Module(genes, anchors.copy(), float(support), fit - math.log(choices)), is_cramped
 
 
 def canonical_matrix(data: Dataset, alpha: float, epsilon: float) -> RangeMatrix:
@@ -103,7 +103,10 @@ def _as_patterns(modules: list[Module], matrix: RangeMatrix) -> PatternSet:
     )
     work = np.zeros((3, matrix.values.shape[1]), np.float32)
     for number, module in enumerate(modules):
-        words = conditions[number].view(np.uint32), errors[offsets[number] :].view(np.uint32)
+        words: tuple[Any, Any] = (
+            conditions[number].view(np.uint32),
+            errors[offsets[number] :].view(np.uint32),
+        )
         kernels.mark(matrix.values, matrix.ratio, module.genes, module.anchors, work, *words)
     scores = {**sets.scores, "surprise": np.array([module.surprise for module in modules])}
     return replace(sets, scores=scores, error_bits=errors if matrix.epsilon else None)

@@ -294,7 +294,7 @@ def _aim(state: Growing, size: int, ratio: Real, aim: Floats) -> None:
 
 
 @inline
-def _fit(values: Floats, gene: int, aim: Floats) -> Real:
+def _fit(values: Floats, gene: int | np.int64, aim: Floats) -> Real:
     """About how much support would stay if this gene were added."""
     total = ZERO
     for c in range(values.shape[1]):
@@ -336,7 +336,7 @@ def grow(
         if size >= 8 and _n_coherent(seed, state.anchors, ratio) < 0.4 * n_conditions:
             break
         if size >= min_genes and support >= min_support and support * (size - 1) > best_area:
-            best_size, best_area = size, support * (size - 1)
+            best_size, best_area = size, float(support * (size - 1))
         if size >= min(len(members), max(best_size, min_genes) + max(6, best_size // 3)):
             break
         _aim(state, size, ratio, aim)
@@ -367,7 +367,7 @@ def prune(
         for gene in members[:size]:
             members[kept] = gene
             errors = n_conditions - _n_coherent(values[gene], state.anchors, ratio)
-            kept += errors <= max_gene_errors * n_conditions + 1e-9
+            kept += bool(errors <= max_gene_errors * n_conditions + 1e-9)
         if kept in (0, size):
             return kept, support
         size = kept

@@ -1,0 +1,18 @@
+"""`biquarry export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from biquarry.api.load import load
+from biquarry.io.diagrams import write_graph
+
+
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A result folder.")],
+    output: Annotated[Path, Option("--output", "-o", help="The file: .graphml or .dot.")],
+    graph: Annotated[str, Option(help="The graph's name.")] = "lattice",
+) -> None:
+    """Write one of a result's graphs for Cytoscape, Gephi or Graphviz."""
+    write_graph(load(folder), graph, output)

@@ -1,0 +1,14 @@
+"""Bimax, on the kit's closed sets."""
+
+from biquarry.kit import ConceptMiner
+
+
+class Bimax(ConceptMiner):
+    """Maximal blocks of genes that are all high in a set of conditions.
+
+    Prelic et al. 2006, Bioinformatics 22:1122. Listing all of them takes at least 2 genes and 2
+    conditions, unless you say otherwise.
+    """
+
+    name = "bimax"
+    smallest = 2

@@ -1,0 +1,56 @@
+"""Fixed attributes of genes, such as protein families."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import Dataset, InputError, Miner, examples, read_gene_sets
+
+
+class WithAttributes(Miner):
+    """The parameters that add gene attributes to a context."""
+
+    attributes: Path | None = Field(
+        default=None, description="A long table of gene and attribute, or a GMT file."
+    )
+    attribute_prefix: str = Field(default="", description="Use only attributes that start so.")
+    max_attributes: int = Field(
+        default=25, ge=1, description="Use only so many: those that the most genes have."
+    )
+    gene_id: str | None = Field(
+        default=None, description="The column of the gene table whose ids the attributes use."
+    )
+
+    def gene_attributes(self, data: Dataset) -> pd.DataFrame:
+        """Genes x attributes."""
+        if self.attributes is None:
+            return pd.DataFrame(index=data.genes)
+        ids, sets = data.gene_ids(self.gene_id), read_gene_sets(self.attributes)
+        known = set(ids)
+        sizes = {
+            n: len(known.intersection(sets[n]))
+            for n in sorted(sets)
+            if n.startswith(self.attribute_prefix)
+        }
+        names = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])[
+            : self.max_attributes
+        ]
+        if not names:
+            raise InputError(
+                f"No gene has an attribute. The data have ids like {examples(ids, 3)}, and "
+                f"{self.attributes} has {examples(next(iter(sets.values())), 3)} for attributes "
+                f"like {examples(sets, 3)}. Check gene_id and attribute_prefix."
+            )
+        return pd.DataFrame(
+            np.transpose([ids.isin(sets[name]) for name in names]), data.genes, names
+        )
+
+    def attribute_notes(self, used: pd.DataFrame) -> list[str]:
+        if not self.attributes:
+            return []
+        share = used.any(axis=1).mean()
+        return [
+            f"Used the {used.shape[1]} commonest attributes, which {share:.0%} of the genes have."
+        ]

@@ -1,0 +1,223 @@
+"""One lattice for each sample or group, and the distances between them."""
+
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, field_validator
+
+from biquarry import (
+    Dataset,
+    Discretizer,
+    Findings,
+    InputError,
+    Levels,
+    Needs,
+    Pattern,
+    Run,
+    suggestion,
+)
+from biquarry.kit import (
+    Concepts,
+    Context,
+    Floats,
+    Mask,
+    TooManyConcepts,
+    covering_pairs,
+    joined_names,
+    pack,
+    unpack,
+)
+from biquarry_plugins.fca import distances
+from biquarry_plugins.fca.attributes import WithAttributes
+from biquarry_plugins.fca.distances import Lattice
+from biquarry_plugins.fca.permutation import permutation_test
+
+
+class FcaCompare(WithAttributes):
+    """Distances between samples, by the lattices of their expression levels and gene attributes.
+
+    Choi et al. 2006. It gives the table `distances` and a graph for each lattice. With labels it
+    adds the table `test`, and as patterns the concepts that most set each class apart.
+    """
+
+    name = "fca-compare"
+    needs = Needs.SAMPLE_INFO
+
+    discretizer: Discretizer = Field(
+        default={"name": "shared"},
+        validate_default=True,
+        description="What turns values into levels. The paper's is gap.",
+    )
+    group_by: list[str] = Field(
+        default=[], description="Sample columns. Samples that agree in all of them are averaged."
+    )
+    distance: Literal["paper", "spectral", "common-sublattice"] = Field(
+        default="paper",
+        description="The paper's counts the vertices and edges in just one lattice.",
+    )
+    xi: float = Field(
+        default=0.7, gt=0, le=1, description="Vertices match if they share this much of the larger."
+    )
+    permutations: int = Field(default=999, ge=0, description="Of the labels. 0 skips the test.")
+    subject: str | None = Field(
+        default=None, description="A sample column, such as the patient, to permute as a whole."
+    )
+    min_contrast: float = Field(
+        default=0.3,
+        gt=0,
+        le=1,
+        description="A pattern's genes have its level in this much larger a share of the class.",
+    )
+    limit: int = Field(default=100, ge=1, description="The most patterns.")
+    max_concepts: int = Field(default=5000, ge=1, description="Refuse a larger lattice.")
+
+    @field_validator("group_by", mode="before")
+    @classmethod
+    def _listed(cls, columns: Any) -> Any:
+        return (
+            [name.strip() for name in columns.split(",")] if isinstance(columns, str) else columns
+        )
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        data = data.take(data.genes.argsort())
+        subjects = _column(data, self.subject) if self.subject else data.conditions.to_series()
+        attributes, groups = self.gene_attributes(data), self._averaged(data)
+        levels = self.discretizer.discretize(groups)
+        found = self._lattices(levels, attributes, run)
+        table = self._distances([lattice for lattice, _ in found], run)
+        tables = {
+            "distances": pd.DataFrame(table, groups.conditions, groups.conditions),
+            "cuts": levels.cuts,
+        }
+        names = [*(f"level {name}" for name in levels.names), *attributes.columns]
+        graphs = {
+            g: partial(_graph, *x, data.genes, names)
+            for g, x in zip(groups.conditions, found, strict=True)
+        }
+        notes = self.attribute_notes(attributes)
+        if not data.label or data.labels.nunique() < 2:
+            notes.append("Without two classes of samples there are distances, but no patterns.")
+            return Findings([], tables, graphs, notes=notes)
+        # Averages of the same subjects are not exchangeable, so the test is on single samples.
+        levels = self.discretizer.discretize(data) if self.group_by else levels
+        if self.permutations:
+            if self.group_by:
+                table = self._distances(
+                    [x for x, _ in self._lattices(levels, attributes, run)], run
+                )
+            known = data.labels.notna().to_numpy()
+            codes = (
+                pd.factorize(column[known], use_na_sentinel=False)[0]
+                for column in (data.labels, subjects)
+            )
+            test = permutation_test(
+                table[np.ix_(known, known)], next(codes), next(codes), self.permutations, run.rng
+            )
+            tables["test"] = pd.DataFrame([test])
+            notes.append(f"The test of whether the classes differ gives p = {test['p']:.3g}.")
+        return Findings(self._contrasts(data, levels, attributes), tables, graphs, notes=notes)
+
+    def _averaged(self, data: Dataset) -> Dataset:
+        if not self.group_by:
+            return data
+        columns = [_column(data, name).map(_as_text) for name in self.group_by]
+        groups = pd.Index(["/".join(values) for values in zip(*columns, strict=True)])
+        means = data.to_frame().T.groupby(groups.to_numpy(), sort=False).mean()
+        return Dataset(means.to_numpy().T, data.genes, means.index)
+
+    def _lattices(
+        self, levels: Levels, attributes: pd.DataFrame, run: Run
+    ) -> list[tuple[Lattice, Concepts]]:
+        masks = np.stack([levels.mask(name) for name in levels.names], axis=2)
+
+        def lattice(column: int) -> tuple[Lattice, Concepts]:
+            concepts, extents = self._concepts(masks[:, column], attributes)
+            return Lattice(
+                pack(extents), covering_pairs(concepts.intents, Run(threads=1))
+            ), concepts
+
+        return list(run.map(lattice, range(masks.shape[1]), "Building lattices"))
+
+    def _concepts(self, levels: Mask, attributes: pd.DataFrame) -> tuple[Concepts, Mask]:
+        """Every concept of genes x levels beside the attributes, and concepts x genes."""
+        context, quiet = Context(np.hstack([levels, attributes.to_numpy(bool)])), Run(threads=1)
+        try:
+            concepts = context.concepts(0, 0, self.max_concepts, quiet)
+        except TooManyConcepts:
+            raise InputError(
+                f"A lattice has over {self.max_concepts:,} concepts (max_concepts). "
+                "Lower max_attributes."
+            ) from None
+        extents = np.zeros((len(concepts.supports), len(levels)), bool)
+        extents[
+            np.repeat(np.arange(len(extents)), concepts.supports),
+            context.extents(concepts, quiet)[1],
+        ] = True
+        return concepts, extents
+
+    def _distances(self, lattices: list[Lattice], run: Run) -> Floats:
+        if self.distance == "paper":
+            return distances.all_pairs(lattices, partial(distances.edit, xi=self.xi), run)
+        other = distances.spectral if self.distance == "spectral" else distances.common_sublattice
+        return distances.all_pairs(lattices, other, run)
+
+    def _contrasts(self, data: Dataset, levels: Levels, attributes: pd.DataFrame) -> list[Pattern]:
+        """For each class and level, the concepts of the genes that have it mostly in that class."""
+        patterns, seen = [], ~np.isnan(data.values)
+        for label in sorted(data.labels.dropna().unique()):
+            inside = data.labels.isin([label]).to_numpy()
+            sides = inside, ~inside & data.labels.notna().to_numpy()
+            for level in levels.names:
+                held = levels.mask(level)
+                with np.errstate(invalid="ignore"):
+                    own, others = (held[:, s].sum(axis=1) / seen[:, s].sum(axis=1) for s in sides)
+                typical = np.flatnonzero(own - others >= self.min_contrast)
+                if len(typical) < 2:
+                    continue
+                concepts, extents = self._concepts(
+                    np.ones((len(typical), 1), bool), attributes.iloc[typical]
+                )
+                shared = unpack(concepts.intents, 1 + attributes.shape[1])[:, 1:]
+                for extent, names in zip(
+                    extents, joined_names(shared, attributes.columns, ", "), strict=True
+                ):
+                    rows = typical[extent]
+                    if len(rows) >= 2:
+                        contrast = (own - others)[rows]
+                        notes = {"class": label, "level": level, "attributes": names}
+                        scores, columns = {"contrast": contrast.sum()}, {"contrast": contrast}
+                        patterns.append(
+                            Pattern(
+                                data.genes[rows], data.conditions[inside], scores, notes, columns
+                            )
+                        )
+        return sorted(patterns, key=lambda pattern: -pattern.scores["contrast"])[: self.limit]
+
+
+def _column(data: Dataset, name: str) -> pd.Series:
+    if name not in data.condition_info:
+        known = suggestion(name, data.condition_info.columns)
+        raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
+    if (column := data.condition_info[name]).isna().any():
+        raise InputError(f"The sample {column.isna().idxmax()!r} has no value for {name!r}.")
+    return column.astype(object)
+
+
+def _as_text(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _graph(lattice: Lattice, concepts: Concepts, genes: pd.Index, names: list[str]) -> Any:
+    import networkx as nx
+
+    members = joined_names(unpack(lattice.extents, len(genes)), genes, ", ")
+    shared = joined_names(unpack(concepts.intents, len(names)), names, ", ")
+    graph: Any = nx.DiGraph()
+    graph.add_nodes_from(
+        (n, {"genes": g, "attributes": a})
+        for n, (g, a) in enumerate(zip(members, shared, strict=True))
+    )
+    graph.add_edges_from(lattice.edges.tolist())
+    return graph
