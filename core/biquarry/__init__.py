@@ -1,7 +1,7 @@
 """Interchangeable pattern miners for gene-expression data, and one harness that compares them."""
 
 from biquarry import _environment  # noqa: F401  (first, before pyarrow is imported)
-from biquarry.api.again import mine_again, miner_of, prepare_like
+from biquarry.api.again import classify, mine_again, miner_of, prepare_like
 from biquarry.api.evaluate import evaluate
 from biquarry.api.levels import discretize
 from biquarry.api.load import load
@@ -54,6 +54,7 @@ __all__ = [
     "SetOrder",
     "Source",
     "Table",
+    "classify",
     "discretize",
     "discretizer",
     "evaluate",

@@ -47,7 +47,7 @@ class Biomarker(Evaluator):
         self._tested(class_sizes(data.labels))
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
-        if {"labels", "sample_info"} & set(result.provenance["needs"]):
+        if result.provenance["supervised"]:
             raise NotApplicable(
                 "The miner chose its patterns by these labels, so a test on the same samples would "
                 "be circular. Use prediction."

@@ -32,8 +32,8 @@ class Prediction(Evaluator):
     """Whether the patterns predict the class of new samples.
 
     Preparation and mining run again inside each cross-validation fold, or the result is tried on a
-    second cohort. The classifier is a class-balanced, ridge logistic regression on the miner's
-    `score_samples`.
+    second cohort. The classifier is the miner's own, or else a class-balanced, ridge logistic
+    regression on its `score_samples`.
     """
 
     name = "prediction"
@@ -61,13 +61,13 @@ class Prediction(Evaluator):
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         raw = _labelled(data.raw or data)
         self.check(raw)
-        if not len(result.patterns):
+        if not len(result.patterns) and miner_of(result).score_classes(result, data) is None:
             return Evaluation(dict.fromkeys(self.measures, np.nan))
         per_pattern = pd.DataFrame()
         if self.cohort:
             test = self._cohort(raw)
+            probabilities = self._probabilities(result, raw, test)
             scores = self._scores(result, raw), self._scores(result, test)
-            probabilities = _classified(scores[0], raw.labels, scores[1])
             per_pattern = _pattern_aucs(scores[0], raw.labels, scores[1], test.labels)
         else:
             test, splits, parts = raw, self._splits(raw, run), []
@@ -75,9 +75,9 @@ class Prediction(Evaluator):
                 for train, held_out in (
                     (raw.take(columns=a), raw.take(columns=b)) for a, b in splits
                 ):
-                    own = mine_again(result, train, run)
-                    scores = self._scores(own, train), self._scores(own, held_out)
-                    parts.append(_classified(scores[0], train.labels, scores[1]))
+                    parts.append(
+                        self._probabilities(mine_again(result, train, run), train, held_out)
+                    )
                     advance()
             probabilities = pd.concat(parts).reindex(raw.conditions).fillna(0)
         classes = class_sizes(test.labels).index
@@ -90,6 +90,17 @@ class Prediction(Evaluator):
         return Evaluation(
             summary, per_pattern, {"samples": samples.join(probabilities.add_prefix("p_"))}
         )
+
+    def _probabilities(self, result: Result, train: Dataset, test: Dataset) -> pd.DataFrame:
+        """Test samples x classes, by the miner's own classifier if it has one."""
+        unlabelled = replace(test, label=None, condition_info=pd.DataFrame())
+        evidence = miner_of(result).score_classes(result, prepare_like(result, unlabelled))
+        if evidence is None:
+            return _classified(
+                self._scores(result, train), train.labels, self._scores(result, unlabelled)
+            )
+        odds = evidence.sub(evidence.max(axis=1), axis=0).rpow(np.e)
+        return odds.div(odds.sum(axis=1), axis=0)
 
     def _scores(self, result: Result, samples: Dataset) -> pd.DataFrame:
         first = replace(result, patterns=result.patterns[: self.max_patterns])

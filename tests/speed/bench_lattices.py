@@ -48,7 +48,8 @@ def peer_seconds(data, support, size, edges, expected):
         (path := Path(scratch, "job.json")).write_text(json.dumps([rows, support, size, edges]))
         line = [os.environ["BIQUARRY_PYFIM"], "-c", PEER, path]
         taken, count = json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
-    assert 0 <= expected - count <= 2 * (not edges)  # pyfim leaves out the top and the bottom
+    left_out = 0 if edges else 2  # pyfim has neither the top nor the bottom
+    assert 0 <= expected - count <= left_out, f"ours {expected}, theirs {count}"
     return taken
 
 

@@ -1,10 +1,14 @@
-"""Doing again what a result's provenance records, for evaluators that mine."""
+"""Doing again what a result's provenance records, for other data or new samples."""
+
+import pandas as pd
 
 from biquarry.api.mine import run_miner
 from biquarry.api.preparation import preparation_of
 from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError, NotApplicable, examples
 from biquarry.model.result import Result
 from biquarry.model.run import Run
+from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Miner
 from biquarry.plugin.registry import registry
 
@@ -30,3 +34,19 @@ def mine_again(result: Result, data: Dataset, run: Run, *, prepared: bool = Fals
 def prepare_like(result: Result, data: Dataset) -> Dataset:
     """New samples, prepared by the steps that were fitted to the result's own data."""
     return preparation_of(result).apply(data)
+
+
+def classify(result: Result, data: Dataset) -> pd.Series:
+    """The class of each new sample, by the classifier that a result's miner has learnt."""
+    miner = miner_of(result)
+    if not data.genes.isin(result.patterns.genes).any():
+        raise InputError(
+            f"The new samples have none of the genes, such as {examples(result.patterns.genes, 3)}."
+        )
+    with blaming(miner):
+        scores = miner.score_classes(result, prepare_like(result, data))
+    if scores is None:
+        raise NotApplicable(
+            f"This result of {miner.name} has no classifier. Was it mined with labels?"
+        )
+    return scores.idxmax(axis=1).rename("class")

@@ -34,7 +34,7 @@ def facts(
         yield "Truth", f"{len(data.truth):,} patterns"
     yield from (("Note", note) for note in data.notes)
     try:
-        prepared, preparation = fit(data, miner.needs, transform, top_genes)
+        prepared, preparation = fit(data, miner.requirements(), transform, top_genes)
     except NotApplicable as reason:
         yield "Preparation", f"{miner.name} does not apply. {reason}"
     else:

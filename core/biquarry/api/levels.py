@@ -14,7 +14,7 @@ def discretize(
 ) -> tuple[Levels, Dataset]:
     """The levels that a miner of centred values would get, and the prepared data they belong to."""
     discretizer = as_plugin(Discretizer, discretizer)
-    prepared, preparation = fit(data, Needs.CENTRED, transform)
+    prepared, preparation = fit(data, Needs.CENTRED | discretizer.requirements(), transform)
     log.info(preparation.record["summary"])
     with blaming(discretizer):
         return discretizer.discretize(prepared), prepared

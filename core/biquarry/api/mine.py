@@ -57,12 +57,12 @@ def run_miner(
 ) -> Result:
     """The work of `mine`. It tells each note as soon as it is known, with a level of logging."""
     started = time.perf_counter()
-    prepared, preparation = fit(data, miner.needs, transform, top_genes)
+    prepared, preparation = fit(data, miner.requirements(), transform, top_genes)
     for note in data.notes:
         tell(logging.WARNING, note)
     unasked = transform == "auto" and preparation.record["steps"]
     tell(logging.WARNING if unasked else logging.INFO, preparation.record["summary"])
-    shown = _blinded(prepared, miner.needs)
+    shown = _blinded(replace(prepared, raw=data), miner.requirements())
     with blaming(miner):
         patterns, findings = checked_findings(
             miner, miner.mine(shown, run) if len(shown.genes) else [], shown
@@ -74,7 +74,7 @@ def run_miner(
         miner=miner.name,
         params=resolved.params(),
         requested=miner.params(),
-        needs=[str(need.name).lower() for need in miner.needs],
+        supervised=miner.is_supervised(),
         seed=run.seed,
         input={**data.origin, "hash": data.digest},
         preparation=preparation.record,
@@ -96,7 +96,8 @@ def run_miner(
 
 def _blinded(data: Dataset, needs: Needs) -> Dataset:
     """The data without anything that could give the answer away."""
-    blind = replace(data, truth=None, gene_sets=None, origin={}, raw=None)
+    raw = _blinded(data.raw, Needs.NOTHING) if data.raw and Needs.RAW in needs else None
+    blind = replace(data, truth=None, gene_sets=None, origin={}, raw=raw)
     if needs & (Needs.LABELS | Needs.SAMPLE_INFO):
         return blind
     return replace(blind, condition_info=pd.DataFrame(), label=None)

@@ -73,7 +73,7 @@ class Provenance(TypedDict):
     miner: str
     params: dict[str, Any]
     requested: dict[str, Any]
-    needs: list[str]
+    supervised: bool
     seed: int
     input: dict[str, Any]
     preparation: dict[str, Any]

@@ -5,7 +5,8 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from enum import Flag, auto
-from functools import wraps
+from functools import reduce, wraps
+from operator import or_
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -36,6 +37,8 @@ class Needs(Flag):
     """A class for each sample. It brings `condition_info` along."""
     SAMPLE_INFO = auto()
     """The sample sheet and the labels, if there are any. Other miners see neither."""
+    RAW = auto()
+    """The values as they were read, in `data.raw`, to report in the file's own units."""
     ORDERED = auto()
     """Conditions in a meaningful order, such as time."""
     MIXED = auto()
@@ -51,6 +54,19 @@ class Miner(Plugin):
     @abstractmethod
     def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
         """The patterns of prepared data, best first."""
+
+    def requirements(self) -> Needs:
+        """Its `needs`, and those of a discretizer among its parameters."""
+        nested = (value.requirements() for _, value in self if isinstance(value, Discretizer))
+        return reduce(or_, nested, self.needs)
+
+    def is_supervised(self) -> bool:
+        """Whether the labels can shape its patterns, which they then cannot be tested against."""
+        return bool(self.requirements() & (Needs.LABELS | Needs.SAMPLE_INFO))
+
+    def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
+        """For a miner that learns a classifier: samples x classes, the log evidence for each."""
+        return None
 
     def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
         """How strongly each sample of prepared `data` shows each pattern: samples x patterns.
@@ -78,6 +94,10 @@ class Discretizer(Plugin):
     @abstractmethod
     def discretize(self, data: Dataset) -> Levels:
         """Each cell's level. A missing value has none."""
+
+    def requirements(self) -> Needs:
+        """What a miner that uses it needs as well."""
+        return Needs.NOTHING
 
 
 class Evaluator(Plugin):

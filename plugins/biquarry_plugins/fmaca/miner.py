@@ -1,0 +1,310 @@
+"""The `fmaca` miner."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import Dataset, Findings, InputError, Miner, Needs, Pattern, Result, Run
+from biquarry.kit import Floats, chance_ceiling, shuffled
+from biquarry_plugins.fmaca import rules
+from biquarry_plugins.fmaca.clusters import Clustering, best_clustering, chosen_k, memberships
+from biquarry_plugins.fmaca.events import (
+    Events,
+    Item,
+    holds_in,
+    interval_table,
+    items_in,
+    items_of,
+    significant_events,
+)
+from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
+from biquarry_plugins.fmaca.ocdd import best_cuts, classes_of_row, smallest_interval, thirds
+
+_NULL_WORK = 3e9  # cells of gene pairs in all shuffles together
+_MOST_SHUFFLES = 19
+_TAIL = 25
+
+
+@dataclass(frozen=True)
+class FuzzyClusters:
+    data: Dataset
+    crisp: Clustering
+    shares: Floats
+    sr: pd.Series
+
+
+class Fmaca(Miner):
+    """Fuzzy clusters of interdependent genes, associations among their best genes, and rules.
+
+    Wu, Chan and Wong 2011, BMC Bioinformatics 12(Suppl 5):S5. Genes may be continuous or
+    categorical. The clusters and the patterns never use the labels; the rules do.
+    """
+
+    name = "fmaca"
+    needs = Needs.MIXED | Needs.SAMPLE_INFO | Needs.RAW
+
+    output: Literal["patterns", "clusters"] = Field(
+        default="patterns", description="The association patterns, or the clusters as gene sets."
+    )
+    k: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        default="auto", description="The number of clusters. auto: from the curve of SR."
+    )
+    max_k: int = Field(default=20, ge=2, description="The largest k that auto tries.")
+    starts: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        default="auto", description="Starts of k-modes. auto: 10, or 3 above 5,000 genes."
+    )
+    binning: Literal["equal-frequency", "equal-width"] = Field(
+        default="equal-frequency", description="The bins for interdependence. The paper's: width."
+    )
+    alpha: float = Field(default=3, gt=0, description="Samples for each cell of a pair's bins.")
+    fuzziness: float = Field(default=1.5, gt=1, description="Higher makes memberships more even.")
+    min_membership: float = Field(
+        default=0.1, gt=0, le=1, description="From here a gene also counts in another cluster."
+    )
+    genes_per_cluster: int = Field(default=5, ge=1, description="Genes for patterns and rules.")
+    min_share: float = Field(
+        default=0.1, ge=0, le=0.5, description="The smallest share of the samples in an interval."
+    )
+    max_order: int = Field(default=3, ge=2, le=6, description="The most genes, or genes and class.")
+    min_expected: float = Field(default=5, gt=0, description="The least expected count to test.")
+    threshold: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
+        default="auto",
+        description="A pattern's least adjusted residual. auto: above shuffled data. "
+        "The paper's: 1.96.",
+    )
+    rule_threshold: float = Field(
+        default=1.96, gt=0, description="A rule's least absolute residual."
+    )
+    rule_genes: Literal["labels", "clusters"] = Field(
+        default="labels",
+        description="Choose the rules' genes and cuts by the labels or, as published, without.",
+    )
+    limit: int = Field(default=500, ge=1, description="The most patterns.")
+    max_genes: int = Field(
+        default=30_000, ge=2, description="Refuse more genes. Each pair of them takes 4 bytes."
+    )
+
+    def is_supervised(self) -> bool:
+        return False
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        varies = np.fmax.reduce(data.values, axis=1) > np.fmin.reduce(data.values, axis=1)
+        by_id = data.genes.argsort()
+        clusters = self._clusters(data.take(by_id[varies[by_id]]), self.k, run)
+        items = self._items(clusters)
+        has_classes = data.label is not None and data.labels.nunique() > 1
+        own = (
+            self._items_by_labels(clusters, run)
+            if has_classes and self.rule_genes == "labels"
+            else []
+        )
+        intervals = interval_table([*items, *own], data.raw or data)
+        intervals["by_labels"] = intervals.index >= len(items)
+        tables = _cluster_tables(clusters, data.genes) | {"intervals": intervals}
+        resolved: dict[str, object] = {"k": len(clusters.crisp.modes)}
+        if has_classes:
+            tables |= self._rule_tables(intervals, data, run)
+        if self.output == "clusters":
+            return Findings(self._gene_sets(clusters), tables, resolved=resolved)
+        threshold = (
+            self._chance_residual(clusters, run) if self.threshold == "auto" else self.threshold
+        )
+        events = self._events(items, threshold, 4 * self.limit, run)
+        patterns = _as_patterns(events, items, intervals, clusters, has_classes)[: self.limit]
+        notes = [
+            f"Nothing stood out: no association has an adjusted residual of {threshold:.3g}. "
+            "With few samples, lower min_expected. The clusters are in the tables."
+        ] * (not patterns)
+        return Findings(patterns, tables, resolved=resolved | {"threshold": threshold}, notes=notes)
+
+    def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
+        if "rules" not in result.tables:
+            return None
+        table, intervals, sizes = (
+            result.tables[name] for name in ("rules", "intervals", "classes")
+        )
+        holds, genes = holds_in(intervals, data), intervals["gene"].tolist()
+        totals = {
+            # Too small to outweigh any rule, the size only decides where none matches.
+            name: rules.evidence(table[table["class"] == name], genes, holds) + 1e-9 * size
+            for name, size in sizes["samples"].items()
+        }
+        return pd.DataFrame(totals, data.conditions)
+
+    def with_rules_from(self, result: Result, data: Dataset) -> Result:
+        """The result with its genes and cuts, and with rules learnt from other prepared samples."""
+        intervals = result.tables["intervals"]
+        return replace(
+            result, tables={**result.tables, **self._rule_tables(intervals, data, Run())}
+        )
+
+    def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
+        """For an association pattern, the share of its intervals that a sample is in."""
+        if self.output == "clusters":
+            return super().score_samples(result, data)
+        holds = holds_in(result.tables["intervals"], data)
+        shares = [
+            holds[pattern.gene_columns["interval"]].mean(axis=0) for pattern in result.patterns
+        ]
+        return pd.DataFrame(shares, columns=data.conditions).T.rename_axis(columns="pattern")
+
+    def _clusters(self, data: Dataset, k: int | Literal["auto"], run: Run) -> FuzzyClusters:
+        n_genes = len(data.genes)
+        if n_genes > self.max_genes:
+            raise InputError(
+                f"There are over {self.max_genes:,} genes. Use --top-genes, or raise max_genes."
+            )
+        if n_genes < (1 if k == "auto" else k):
+            raise InputError(f"k={k} needs more genes that vary than these {n_genes}.")
+        bins = n_bins(len(data.conditions), self.alpha)
+        measure = Interdependence(data, self.binning, bins, self.min_share)
+        table, largest = measure.table(run), min(self.max_k, max(n_genes // 2, 1))
+        starts = (10 if n_genes <= 5000 else 3) if self.starts == "auto" else self.starts
+        ks, tried = range(min(2, largest), largest + 1) if k == "auto" else [k], {}
+        with run.progress("Clustering genes", len(ks)) as advance:
+            for count in ks:
+                tried[count] = best_clustering(table, count, starts, run)
+                advance()
+        sr = pd.Series({count: found.sr for count, found in tried.items()}, name="sr")
+        crisp = tried[chosen_k(sr)]
+        to_modes = measure.of(crisp.modes).T
+        to_modes[crisp.modes, np.arange(len(crisp.modes))] = 1
+        return FuzzyClusters(data, crisp, memberships(to_modes, self.fuzziness), sr)
+
+    def _items(self, clusters: FuzzyClusters) -> list[Item]:
+        """Modes are cut into thirds, and other genes against the mode of each of their clusters."""
+        data, crisp, items = clusters.data, clusters.crisp, []
+        classes = [classes_of_row(data, mode) for mode in crisp.modes]
+        min_size = smallest_interval(len(data.conditions), self.min_share)
+        for row in crisp.leading(crisp.mr, self.genes_per_cluster):
+            among = np.flatnonzero(self._members(clusters, row))
+            versions = (
+                [("", thirds(data, row))]
+                if row in crisp.modes
+                else [
+                    (
+                        data.genes[crisp.modes[c]],
+                        best_cuts(data.values[row], classes[c], 3, min_size)[0],
+                    )
+                    for c in among
+                ]
+            )
+            items += items_of(data, row, versions)
+        return items
+
+    def _items_by_labels(self, clusters: FuzzyClusters, run: Run) -> list[Item]:
+        data, classes = clusters.data, pd.factorize(clusters.data.labels, sort=True)[0]
+        min_size = smallest_interval(int(np.sum(classes >= 0)), self.min_share)
+        cut = [best_cuts(values, classes, 3, min_size) for values in data.values]
+        rows = clusters.crisp.leading(np.array([merit for _, merit in cut]), self.genes_per_cluster)
+        return [item for row in rows for item in items_of(data, row, [("labels", cut[row][0])])]
+
+    def _members(self, clusters: FuzzyClusters, rows: int | slice) -> np.ndarray:
+        own = np.equal.outer(clusters.crisp.cluster[rows], np.arange(len(clusters.crisp.modes)))
+        return np.asarray(own | (clusters.shares[rows] >= self.min_membership))
+
+    def _events(self, items: list[Item], threshold: float, most: int, run: Run) -> Events:
+        bounds = self.max_order, self.min_expected, threshold
+        return significant_events(items, range(len(items)), *bounds, run, most)
+
+    def _chance_residual(self, clusters: FuzzyClusters, run: Run) -> float:
+        """All steps run again on shuffled data: choosing genes and cuts makes associations too."""
+        data, best, quiet = (
+            clusters.data,
+            [np.zeros(0)],
+            Run(int(run.rng.integers(2**31)), run.threads),
+        )
+        work = len(data.genes) * data.values.size * (1 + len(data.categories))
+        n_shuffles = int(np.clip(_NULL_WORK // work, 1, _MOST_SHUFFLES))
+        with run.progress("Shuffled data", n_shuffles) as advance:
+            for _ in range(n_shuffles):
+                null = self._clusters(
+                    data.with_values(shuffled(data.values, quiet.rng)),
+                    len(clusters.crisp.modes),
+                    quiet,
+                )
+                best.append(
+                    np.unique(self._events(self._items(null), 1.96, _TAIL, quiet).residuals)
+                )
+                advance()
+        tail = np.sort(np.concatenate([[1.96], *best]))[-_TAIL:]
+        return round(chance_ceiling(tail, n_shuffles) + 0.001, 3)
+
+    def _rule_tables(
+        self, intervals: pd.DataFrame, data: Dataset, run: Run
+    ) -> dict[str, pd.DataFrame]:
+        used = intervals[intervals["by_labels"] == (self.rule_genes == "labels")]
+        classes = rules.class_items(data.labels)
+        items = [*classes, *items_in(used, data)]
+        bounds = self.max_order, self.min_expected, self.rule_threshold
+        events = significant_events(items, range(len(classes)), *bounds, run)
+        sizes = data.labels.value_counts().sort_index().rename_axis("class").to_frame("samples")
+        return {"rules": rules.rule_table(events, items, used), "classes": sizes}
+
+    def _gene_sets(self, clusters: FuzzyClusters) -> list[Pattern]:
+        data, crisp = clusters.data, clusters.crisp
+        return [
+            Pattern(
+                data.genes[members],
+                data.conditions,
+                {"mr": crisp.mr[mode]},
+                {"mode": data.genes[mode]},
+                {"membership": shares[members]},
+            )
+            for mode, shares, members in zip(
+                crisp.modes, clusters.shares.T, self._members(clusters, slice(None)).T, strict=True
+            )
+        ]
+
+
+def _cluster_tables(clusters: FuzzyClusters, genes: pd.Index) -> dict[str, pd.DataFrame]:
+    """A gene that does not vary is in cluster -1, with equal memberships."""
+    ids, crisp = clusters.data.genes, clusters.crisp
+    table = pd.DataFrame(
+        {"cluster": crisp.cluster, "mode": ids[crisp.modes[crisp.cluster]], "mr": crisp.mr}, ids
+    )
+    table = table.reindex(genes).fillna({"cluster": -1, "mr": 0}).astype({"cluster": int})
+    shares = pd.DataFrame(clusters.shares, ids, ids[crisp.modes].rename("mode"))
+    return {
+        "clusters": table.reset_index(),
+        "memberships": shares.reindex(genes, fill_value=1 / len(crisp.modes)),
+        "sr": clusters.sr.rename_axis("k").to_frame(),
+    }
+
+
+def _as_patterns(
+    events: Events,
+    items: list[Item],
+    intervals: pd.DataFrame,
+    clusters: FuzzyClusters,
+    has_classes: bool,
+) -> list[Pattern]:
+    """Two versions of a gene may give the same genes and samples: the stronger event counts."""
+    data, texts, patterns = (
+        clusters.data,
+        intervals["text"].tolist(),
+        dict[tuple[object, ...], Pattern](),
+    )
+    cluster = dict(zip(data.genes.tolist(), clusters.crisp.cluster, strict=True))
+    classes, conditions = (
+        rules.class_items(data.labels) if has_classes else [],
+        data.conditions.to_numpy(),
+    )
+    for event, residual in events.listed():
+        genes, holds = (
+            [items[i].gene for i in event],
+            np.all([items[i].holds for i in event], axis=0),
+        )
+        scores = {"residual": residual, "clusters": len({cluster[gene] for gene in genes})}
+        for label in classes:
+            known = np.sum(holds & label.seen)
+            scores[f"confidence_{label.category}"] = (
+                np.sum(holds & label.holds) / known if known else np.nan
+            )
+        notes = {"event": " and ".join(texts[i] for i in event)}
+        pattern = Pattern(genes, conditions[holds], scores, notes, {"interval": event})
+        patterns.setdefault((*genes, holds.tobytes()), pattern)
+    return list(patterns.values())
