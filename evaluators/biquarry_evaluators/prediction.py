@@ -95,7 +95,7 @@ class Prediction(Evaluator):
         """Test samples x classes, by the miner's own classifier if it has one."""
         unlabelled = replace(test, label=None, condition_info=pd.DataFrame())
         evidence = miner_of(result).score_classes(result, prepare_like(result, unlabelled))
-        if evidence is None:
+        if evidence is None or set(evidence.columns) != set(train.labels):  # learnt other labels
             return _classified(
                 self._scores(result, train), train.labels, self._scores(result, unlabelled)
             )
@@ -110,7 +110,14 @@ class Prediction(Evaluator):
         known = class_sizes(data.labels).index
         if self.cohort is None:
             raise InputError("cohort_samples belongs to a cohort, and none is given.")
-        cohort = _labelled(read(self.cohort, samples=self.cohort_samples, label=data.label))
+        cohort = _labelled(
+            read(
+                self.cohort,
+                samples=self.cohort_samples,
+                label=data.label,
+                categorical=list(data.categories),
+            )
+        )
         if len(unknown := class_sizes(cohort.labels).index.difference(known)):
             raise InputError(f"The cohort has classes that the data lack: {examples(unknown)}.")
         if cohort.genes.isin(data.genes).mean() < 0.05:

@@ -41,8 +41,14 @@ class Recovery(Evaluator):
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         truth, patterns = data.truth, result.patterns
-        if not truth and not data.label:
-            raise NotApplicable("The data have no true patterns and no labels: give --truth.")
+        # A miner that saw the labels could simply hand them back.
+        has_classes = (
+            data.label and not result.provenance["supervised"] and data.labels.nunique() > 1
+        )
+        if not truth and not has_classes:
+            raise NotApplicable(
+                "There is no truth, and no labels that the miner has not seen: give --truth."
+            )
         summary: dict[str, float] = {}
         per_pattern, tables = pattern_table({"n_genes": patterns.n_genes})[[]], {}
         if truth:
@@ -62,7 +68,7 @@ class Recovery(Evaluator):
                 .where(similarity.max(axis=1) > 0)
                 .astype("Int64")
             )
-        if data.label and data.labels.nunique() > 1:
+        if has_classes:
             indexes = _rand_indexes(patterns, data.labels)
             per_pattern["label_ari"] = indexes.max(axis=1)
             summary["label_ari"] = indexes.max(axis=0).mean() if len(patterns) else np.nan

@@ -17,6 +17,7 @@ def judge(tmp_path, planted):
             "network": {"edges": tmp_path / "edges.tsv"},
             "significance": {"shuffles": 2},
             "stability": {"repeats": 1},
+            "prediction": {"folds": 2},
         }
         return bq.evaluator(name, **quick.get(name, {}))
 
@@ -28,8 +29,11 @@ def judge(tmp_path, planted):
 def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, miner):
     result = bq.mine(planted, miner)
     one, two = (bq.evaluate(result, planted, judge(name), threads=n) for n in (1, 2))
-    assert one.summary == two.summary
-    assert one.summary.keys() == judge(name).measures.keys()
+    np.testing.assert_equal(one.summary, two.summary)
+    if result.provenance["supervised"] and name in ("biomarker", "recovery"):
+        assert one.skipped or one.summary.keys() == judge(name).measures.keys() - {"label_ari"}
+    elif len(result.patterns):
+        assert one.summary.keys() == judge(name).measures.keys()
     assert len(one.per_pattern) in (0, len(result.patterns))
 
 

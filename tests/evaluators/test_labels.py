@@ -77,6 +77,7 @@ def test_biomarker_finds_the_planted_class_and_nothing_with_shuffled_labels():
 
 def test_biomarker_declines_a_circular_test():
     assert "circular" in bq.evaluate(bq.mine(cohort(0), CHEAT), cohort(0), "biomarker").skipped
+    assert "not seen" in bq.evaluate(bq.mine(cohort(0), CHEAT), cohort(0), "recovery").skipped
     with pytest.raises(bq.InputError, match="no class 'A'"):
         judged(cohort(0), [], "biomarker", case="A")
 

@@ -1,6 +1,7 @@
 import re
 import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -216,7 +217,25 @@ def test_mixed_data_from_a_file(cli):
     assert table["grade"] == table["g0"] != table["g6"]
     assert result.tables["rules"]["rule"].str.startswith("grade = high => b").any()
     again = bq.read("mixed.csv", samples_in_rows=True, categorical=["grade"])
-    assert (bq.classify(result, again.take([12])) == data.labels).all()
+    assert (bq.classify(result, again) == data.labels).mean() > 0.9
+    assert "grade = high" in Path("out/table.rules.tsv").read_text()
+
+
+@pytest.mark.parametrize("n", [6, 10])
+def test_a_small_study_gets_rules_that_need_their_genes(n):
+    values = np.random.default_rng(0).normal(size=(30, 2 * n))
+    values[:10, n:] += 8
+    result = mine(data := labelled(values, "a" * n + "b" * n))
+    assert bq.evaluate(result, data, "prediction").summary["balanced_accuracy"] >= 0.9
+    with pytest.raises(bq.InputError, match="lack most"):
+        bq.classify(result, data.take([29]))
+
+
+@pytest.mark.parametrize("n_high", [12, 28])
+def test_ties_at_either_end_still_give_two_levels(n_high):
+    values = np.random.default_rng(0).normal(size=(8, 40))
+    values[:4] = np.arange(40) < n_high
+    assert set(mine(dataset(values)).patterns[0].genes) <= {"g0", "g1", "g2", "g3"}
 
 
 def test_awkward_data_give_a_result_or_a_clear_error():

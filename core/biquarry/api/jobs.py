@@ -9,7 +9,7 @@ from biquarry.api.load import load
 from biquarry.api.mine import mine
 from biquarry.api.read import read_input
 from biquarry.io import store
-from biquarry.io.export import PATTERN_FILES, evaluation_exports, pattern_exports
+from biquarry.io.export import PATTERN_FILES, evaluation_exports, result_exports
 from biquarry.io.folder import Writers, check_writable, refuse_different, short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
@@ -45,7 +45,7 @@ def mine_to_folder(
         threads=threads,
         progress=True,
     )
-    exports, evaluation = pattern_exports(result.patterns), None
+    exports, evaluation = result_exports(result), None
     if evaluator:
         evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
         exports = {**exports, **_exports(evaluator, evaluation, seed)}

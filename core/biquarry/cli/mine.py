@@ -80,6 +80,7 @@ def mine(
 def _show_first(patterns: PatternSet, enrichment: Evaluation | None) -> None:
     first = patterns[:_SHOWN]
     table = first.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
+    table = table.iloc[:, : 2 + min(len(first.scores), 2)]  # patterns.tsv has the rest
     if enrichment:
         best = enrichment.per_pattern
         table = table.iloc[:, :2].assign(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,19 @@ from biquarry.io.folder import Writers
 from biquarry.model.arrays import Ints, unpack
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.pattern_set import PatternSet
+from biquarry.model.result import Result
 
 PATTERN_FILES = ["patterns.tsv", "patterns.gmt"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _CELLS_AT_ONCE = 2**22
 
 
-def pattern_exports(patterns: PatternSet) -> Writers:
-    """The writers of patterns.tsv and patterns.gmt."""
+def result_exports(result: Result) -> Writers:
+    """The writers of patterns.tsv and patterns.gmt, and of the miner's tables."""
+    patterns, named = result.patterns, result.tables.items()
+    tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
     writers = partial(_write_pattern_table, patterns), partial(_write_gmt, patterns)
-    return dict(zip(PATTERN_FILES, writers, strict=True))
+    return dict(zip(PATTERN_FILES, writers, strict=True)) | tables
 
 
 def evaluation_exports(evaluation: Evaluation, stem: str) -> Writers:

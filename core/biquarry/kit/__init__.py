@@ -3,7 +3,7 @@
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.concepts import ConceptMiner, joined_names
 from biquarry.kit.jit import aligned_zeros, inline, kernel
-from biquarry.kit.null import chance_ceiling, shuffled
+from biquarry.kit.null import chance_ceiling, log_choices, shuffled
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
@@ -39,6 +39,7 @@ __all__ = [
     "inline",
     "joined_names",
     "kernel",
+    "log_choices",
     "maximal",
     "n_words",
     "offsets_of",

@@ -1,12 +1,11 @@
 """Closed sets of a binary context: formal concepts, and maximal all-ones submatrices."""
 
-import math
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit.null import shuffled
+from biquarry.kit.null import log_choices, shuffled
 from biquarry.kit.seeds import seeded_ceiling
 from biquarry.model.arrays import Bits, Floats, Ints, Mask, count_bits, offsets_of, pack, unpack
 from biquarry.model.run import Run
@@ -122,8 +121,6 @@ class Context:
         self, min_objects: int, min_attributes: int, seed: int
     ) -> tuple[Concepts, float]:
         """Surprise is the log of how unlikely the ones are, less that of the ways to place them."""
-        from scipy.special import betaln
-
         from biquarry.kit.closed_kernels import narrow
 
         room = int(self._row_sizes[seed]) + 1
@@ -132,8 +129,8 @@ class Context:
         n = narrow(self.rows, self._rarity, seed, intents, supports, rarities)
         sizes, supports = count_bits(intents[:n]), supports[:n]
         surprise = sizes * rarities[:n] * (1 - 1 / supports)
-        for size, total in zip((supports, sizes), self.table.shape, strict=True):
-            surprise += betaln(size + 1, total - size + 1) + math.log(total + 1)
+        for chosen, total in zip((supports, sizes), self.table.shape, strict=True):
+            surprise -= [log_choices(total, count) for count in chosen.tolist()]
         surprise[(supports < min_objects) | (sizes < min_attributes)] = -np.inf
         best = int(surprise.argmax())
         return Concepts(intents[best : best + 1].copy(), supports[best : best + 1]), surprise[best]

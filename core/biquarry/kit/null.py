@@ -1,5 +1,6 @@
 """What chance alone gives."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -23,3 +24,8 @@ def chance_ceiling(best_scores: Floats, n_searches: float, level: float = 0.02) 
     lowest, n_above = best_scores.min(), max(len(best_scores) - 1, 1)
     stretch = (n_above / (n_searches * level)) ** (1 / n_above) - 1
     return float(max(lowest + (best_scores - lowest).sum() * stretch, best_scores.max()))
+
+
+def log_choices(total: int, chosen: int) -> float:
+    """The log of the ways to choose so many: what a search pays for having had that choice."""
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

@@ -19,9 +19,16 @@ _TAIL = 25
 
 
 def grow_uncovered(
-    seeds: Ints, grow: Callable[[int], Grown | None], genes_of: Callable[[Grown], Ints], run: Run
+    seeds: Ints,
+    grow: Callable[[int], Grown | None],
+    genes_of: Callable[[Grown], Ints],
+    run: Run,
+    most: int | None = None,
 ) -> list[Grown]:
-    """What grows from each seed in turn, skipping the seeds that are in an earlier pattern."""
+    """What grows from each seed in turn, skipping the seeds that are in an earlier pattern.
+
+    It stops after `most` seeds have been grown.
+    """
     found: list[Grown] = []
     covered: set[int] = set()
     quiet = Run(threads=run.threads)
@@ -31,7 +38,7 @@ def grow_uncovered(
             advance()
             return seed not in covered
 
-        waiting = filter(is_open, seeds.tolist())
+        waiting = islice(filter(is_open, seeds.tolist()), most)
         while batch := list(islice(waiting, _BATCH)):
             for grown in quiet.map(grow, batch):
                 if grown is not None:

@@ -59,7 +59,10 @@ class EqualFrequency(Bins):
     name = "equal-frequency"
 
     def cuts(self, lines: Floats) -> Floats:
-        return _quantiles(lines, self._shares())
+        cuts, highest = _quantiles(lines, self._shares()), np.nanmax(lines, axis=1, keepdims=True)
+        # Where many values tie for the highest, a cut on them would have nothing above it.
+        second = np.fmax.reduce(np.where(lines < highest, lines, np.nan), axis=1, keepdims=True)
+        return np.sort(np.where(cuts == highest, np.fmin((second + highest) / 2, cuts), cuts))
 
 
 class KMeans(Bins):

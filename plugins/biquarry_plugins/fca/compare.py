@@ -125,7 +125,11 @@ class FcaCompare(WithAttributes):
         columns = [_column(data, name).map(_as_text) for name in self.group_by]
         groups = pd.Index(["/".join(values) for values in zip(*columns, strict=True)])
         means = data.to_frame().T.groupby(groups.to_numpy(), sort=False).mean()
-        return Dataset(means.to_numpy().T, data.genes, means.index)
+        info = data.condition_info.groupby(groups.to_numpy(), sort=False)
+        shared = info.first().where(info.nunique() == 1)  # what a group's samples agree in
+        return Dataset(
+            means.to_numpy().T, data.genes, means.index, condition_info=shared, label=data.label
+        )
 
     def _lattices(
         self, levels: Levels, attributes: pd.DataFrame, run: Run

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, Findings, InputError, Miner, Needs, Pattern, Result, Run
+from biquarry import Dataset, Findings, InputError, Miner, Needs, Pattern, Result, Run, examples
 from biquarry.kit import Floats, chance_ceiling, shuffled
 from biquarry_plugins.fmaca import rules
 from biquarry_plugins.fmaca.clusters import Clustering, best_clustering, chosen_k, memberships
@@ -105,16 +105,18 @@ class Fmaca(Miner):
         intervals["by_labels"] = intervals.index >= len(items)
         tables = _cluster_tables(clusters, data.genes) | {"intervals": intervals}
         resolved: dict[str, object] = {"k": len(clusters.crisp.modes)}
+        notes = []
         if has_classes:
             tables |= self._rule_tables(intervals, data, run)
+            notes.append(rules.summary(tables["rules"]))
         if self.output == "clusters":
-            return Findings(self._gene_sets(clusters), tables, resolved=resolved)
+            return Findings(self._gene_sets(clusters), tables, resolved=resolved, notes=notes)
         threshold = (
             self._chance_residual(clusters, run) if self.threshold == "auto" else self.threshold
         )
         events = self._events(items, threshold, 4 * self.limit, run)
         patterns = _as_patterns(events, items, intervals, clusters, has_classes)[: self.limit]
-        notes = [
+        notes += [
             f"Nothing stood out: no association has an adjusted residual of {threshold:.3g}. "
             "With few samples, lower min_expected. The clusters are in the tables."
         ] * (not patterns)
@@ -126,6 +128,9 @@ class Fmaca(Miner):
         table, intervals, sizes = (
             result.tables[name] for name in ("rules", "intervals", "classes")
         )
+        used = intervals["gene"][table["intervals"].explode().astype(int)].unique()
+        if len(absent := pd.Index(used).difference(data.genes)) > len(used) / 2:
+            raise InputError(f"The samples lack most of the rules' genes: {examples(absent)}.")
         holds, genes = holds_in(intervals, data), intervals["gene"].tolist()
         totals = {
             # Too small to outweigh any rule, the size only decides where none matches.
@@ -239,7 +244,10 @@ class Fmaca(Miner):
         used = intervals[intervals["by_labels"] == (self.rule_genes == "labels")]
         classes = rules.class_items(data.labels)
         items = [*classes, *items_in(used, data)]
-        bounds = self.max_order, self.min_expected, self.rule_threshold
+        # In a small study, even a rule that picks out just one class is expected only a few times.
+        perfect = data.labels.value_counts().min() ** 2 / data.labels.count()
+        least = min(self.min_expected, max(0.75 * perfect, 1))
+        bounds = self.max_order, least, self.rule_threshold
         events = significant_events(items, range(len(classes)), *bounds, run)
         sizes = data.labels.value_counts().sort_index().rename_axis("class").to_frame("samples")
         return {"rules": rules.rule_table(events, items, used), "classes": sizes}

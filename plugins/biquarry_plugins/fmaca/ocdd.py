@@ -97,6 +97,10 @@ class Ocdd(Discretizer):
             return best_cuts(data.values[row], classes, self.max_intervals, min_size)[0]
 
         cuts = list(Run().map(cut, range(len(data.genes))))
-        table = pd.DataFrame(cuts, data.genes).rename(columns=lambda n: f"{n + 1}|{n + 2}")
+        width = max(map(len, cuts))
+        padded = [np.append(found, [np.nan] * (width - len(found))) for found in cuts]
+        table = pd.DataFrame(np.array(padded), data.genes).rename(
+            columns=lambda n: f"{n + 1}|{n + 2}"
+        )
         codes = np.array(list(map(interval_codes, data.values, cuts)))
         return Levels([str(n + 1) for n in range(table.shape[1] + 1)], codes, cuts=table)

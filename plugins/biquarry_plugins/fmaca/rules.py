@@ -61,3 +61,9 @@ def evidence(rules: pd.DataFrame, genes: Sequence[str], holds: Mask) -> Floats:
         for interval in intervals:
             used[genes[interval]] |= applies
     return total
+
+
+def summary(rules: pd.DataFrame) -> str:
+    if rules.empty:
+        return "There are no rules, so every sample would get the largest class."
+    return f"The table `rules` has {len(rules):,}. The weightiest is: {rules['rule'].iloc[0]}."

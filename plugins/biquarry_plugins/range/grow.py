@@ -1,6 +1,5 @@
 """Our search: grow a module from each gene not yet covered, and keep those that beat chance."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, grow_uncovered, offsets_of, seeded_ceiling
+from biquarry.kit import Floats, Ints, grow_uncovered, log_choices, offsets_of, seeded_ceiling
 from biquarry_plugins.range.matrix import RangeMatrix
 
 _TRIAL_GENES = 32
@@ -75,11 +74,9 @@ class Growth:
         fit = kernels.log_likelihood_ratio(
             matrix.values, n_conditions, matrix.ratio, genes, anchors
         )
-        # The search could have picked any such genes and conditions, and pays for that choice.
-        choices = math.comb(len(matrix.genes), size) * math.comb(
-            n_conditions, np.count_nonzero(anchors)
-        )
-        return Module(genes, anchors.copy(), float(support), fit - math.log(choices)), is_cramped
+        fit -= log_choices(len(matrix.genes), size)
+        fit -= log_choices(n_conditions, int(np.count_nonzero(anchors)))
+        return Module(genes, anchors.copy(), float(support), fit), is_cramped
 
 
 def canonical_matrix(data: Dataset, alpha: float, epsilon: float) -> RangeMatrix:

@@ -1,0 +1,199 @@
+"""Our search: from each seed gene to the whole additive module that it is part of."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from statistics import NormalDist
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from biquarry import Dataset, Pattern, PatternSet, Run
+from biquarry.kit import Floats, Ints, grow_uncovered, log_choices, seeded_ceiling, shuffled
+
+if TYPE_CHECKING:
+    from biquarry_plugins.seed_based.grow_kernels import Cells
+
+# In units of a typical gene's standard deviation.
+_LEAST_NOISE = 0.02
+_FLAT = 0.5
+_WIDTH = 0.75
+
+_TAIL = 0.05  # the genes that a true module loses to its bound on the variance
+_VOTING_ROUNDS = 4
+_FITTING_ROUNDS = 12
+_SEED_CELLS = 1e11  # seeds x cells of the matrix, past which the least variable seeds are skipped
+
+
+class Module(NamedTuple):
+    genes: Ints
+    columns: Ints
+    surprise: float
+
+
+def typical_spread(values: Floats) -> tuple[Floats, float]:
+    """Each gene's standard deviation, and the median of those that vary."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
+        varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+        spreads = np.where(varies, np.nanstd(values, axis=1), 0)
+    return spreads, float(np.median(spreads[varies])) if varies.any() else 1.0
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The bounds on a module. `epsilon`, the most noise, is in the data's units."""
+
+    epsilon: float
+    min_genes: int
+    min_conditions: int
+
+    def modules(self, data: Dataset, run: Run) -> PatternSet:
+        """The distinct modules that shuffled data do not match, most surprising first."""
+        spreads, unit = typical_spread(data.values)
+        rows = data.genes.argsort()
+        rows = rows[np.argsort(-(spreads[rows] / unit).round(9), kind="stable")]
+        # Flat genes match each other trivially.
+        data = data.take(
+            rows[spreads[rows] > min(self.epsilon, _FLAT * unit)], data.conditions.argsort()
+        )
+        found: list[Module] = []
+        if len(data.genes) >= self.min_genes and len(data.conditions) >= self.min_conditions:
+            centred = (data.values - np.nanmean(data.values, axis=1, keepdims=True)) / unit
+            found = self._beyond_chance(centred, self.epsilon / unit, run)
+        distinct = {(m.genes.tobytes(), m.columns.tobytes()): m for m in found[::-1]}
+        patterns = (
+            Pattern(data.genes[m.genes], data.conditions[m.columns], {"surprise": m.surprise})
+            for m in sorted(distinct.values(), key=lambda module: -module.surprise)
+        )
+        return PatternSet.of(patterns, data.genes, data.conditions)
+
+    def _beyond_chance(self, values: Floats, most_noise: float, run: Run) -> list[Module]:
+        n_seeds = min(len(values), int(_SEED_CELLS // values.size) + 1)
+
+        def by_chance(seeds: Ints) -> Floats:
+            grow = partial(self._grow, *_cells(shuffled(values, run.rng)), most_noise)
+            modules = run.map(grow, seeds.tolist(), "Growing in shuffled data")
+            return np.array([module.surprise for module in modules if module])
+
+        def significant(seed: int) -> Module | None:
+            module = self._grow(cells[0], cells[1], most_noise, seed)
+            return module if module and module.surprise > ceiling else None
+
+        ceiling, cells = seeded_ceiling(n_seeds, by_chance), _cells(values)
+        return grow_uncovered(
+            np.arange(len(values)), significant, attrgetter("genes"), run, n_seeds
+        )
+
+    def _grow(self, cells: "Cells", turned: "Cells", most_noise: float, seed: int) -> Module | None:
+        """Fit offsets, profile and noise, and keep the genes and conditions that pay their way."""
+        from biquarry_plugins.seed_based.grow_kernels import weigh_conditions, weigh_genes
+
+        genes, columns, profile = _core(cells, seed)
+        n_genes, n_conditions = cells.values.shape
+        noise = np.array([0, min(_LEAST_NOISE, most_noise), most_noise])
+        (gene_gains, variances), column_gains = (
+            np.empty((2, n_genes), np.float32),
+            np.empty_like(profile),
+        )
+        module = None
+        for _ in range(_FITTING_ROUNDS):
+            before = genes, columns
+            weigh_conditions(cells, genes, columns, noise, profile, column_gains)
+            columns = _worth_naming(column_gains, len(columns), self.min_conditions)
+            weigh_genes(turned, columns, profile, noise, gene_gains, variances)
+            worthy = _worth_naming(gene_gains, len(genes), 0)
+            if len(worthy) < 3:
+                break
+            bound = _most_variance(variances[worthy], len(genes), len(columns))
+            genes = worthy[variances[worthy] <= bound]
+            if seed not in genes:  # it is drifting to a module that other seeds lead to
+                break
+            if len(genes) >= self.min_genes:
+                levels = len(columns) * 0.5 * math.log(1 + len(genes) / noise[0] ** 2)
+                choices = log_choices(n_genes, len(genes)) + log_choices(n_conditions, len(columns))
+                module = Module(genes, columns, float(gene_gains[genes].sum()) - levels - choices)
+            if all(map(np.array_equal, before, (genes, columns))):
+                break
+        return module
+
+
+def _cells(values: Floats) -> tuple["Cells", "Cells"]:
+    """The arrays, and the same turned. Genes share one shape of density, at their own scales."""
+    from biquarry_plugins.seed_based.grow_kernels import Cells
+
+    seen, spreads = ~np.isnan(values), np.nanstd(values, axis=1, keepdims=True)
+    values = np.nan_to_num(values).astype(np.float32)
+    standard = values / spreads.astype(np.float32)
+    counts, edges = np.histogram(standard[seen], 61, (-6.1, 6.1))
+    density = (np.convolve(counts, [0.25, 0.5, 0.25], "same") + 1) / (seen.sum() * 0.2)
+    rarity = (np.interp(standard, edges[:-1] + 0.1, -np.log(density)) + np.log(spreads)) * seen
+    merit = np.logaddexp(0, rarity - 1.5) * seen
+    arrays = [array.astype(np.float32) for array in (values, seen, rarity, merit)]
+    return Cells(*arrays), Cells(*(np.ascontiguousarray(array.T) for array in arrays))
+
+
+def _core(cells: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
+    """A few genes and conditions to start from, and their profile.
+
+    The genes most like the seed vote for conditions, and the best of those pick the genes anew. If
+    that leads away from the seed, it starts with its nearest genes over all conditions instead.
+    """
+    from biquarry_plugins.seed_based.grow_kernels import match_profile, vote
+
+    n_genes, n_conditions = cells.values.shape
+    profile, votes = cells.values[seed].copy(), np.empty(n_conditions, np.float32)
+    scores, offsets = np.empty((2, n_genes), np.float32)
+    match_profile(cells.values, cells.merit, profile, _WIDTH, scores, offsets)
+    pool, nearest = _best(scores, 1000), _best(scores, 5)
+    values, merit, scores, offsets = (
+        cells.values[pool],
+        cells.merit[pool],
+        scores[pool],
+        offsets[pool],
+    )
+    n_voters, n_columns = int(np.clip(n_genes // 12, 8, 60)), n_conditions
+    for _ in range(_VOTING_ROUNDS):
+        voters = _best(scores, n_voters)
+        vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
+        n_columns = max(min(n_columns * 3 // 5, 96), 12)
+        columns = _best(votes, n_columns)
+        match_profile(
+            values.take(columns, 1),
+            merit.take(columns, 1),
+            profile[columns],
+            _WIDTH,
+            scores,
+            offsets,
+        )
+    voters = _best(scores, max(n_voters // 3, 6))
+    if seed not in pool[_best(scores, n_voters)]:
+        return nearest, np.arange(n_conditions), cells.values[seed].copy()
+    vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
+    return pool[voters], _best(votes, 10), profile
+
+
+def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
+    """The largest residual variance that `n_genes` with one noise would have, judged by the best.
+
+    Real genes shade into each other, and without this bound a module swallows all its neighbours.
+    """
+    rank, a = min(len(variances) // 2, n_genes // 2, 10), 2 / (9 * (n_conditions - 1))
+
+    def chi_square(share: float) -> float:  # Wilson and Hilferty's approximation
+        return max(1 - a + NormalDist().inv_cdf(share) * math.sqrt(a), 0.1) ** 3
+
+    noise = np.partition(variances, rank)[rank] / chi_square((rank + 1) / (n_genes + 1))
+    return max(float(noise) * chi_square(1 - _TAIL / n_genes), 9 * _LEAST_NOISE**2)
+
+
+def _best(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, in order of position."""
+    return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])
+
+
+def _worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
+    """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
+    worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
+    return worthy if len(worthy) >= at_least else _best(gains, at_least)

@@ -1,0 +1,164 @@
+"""Growing an additive module from a seed gene. A missing value is 0, with a `rarity` of 0.
+
+`rarity` is minus the log of a value's density among its gene's values. `merit` is what a hit
+there is worth while the module is still unknown.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from biquarry.kit import Floats, Ints, inline, kernel
+
+ZERO, ONE = np.float32(0), np.float32(1)
+LOG_ROOT_TAU = 0.9189385332046727
+
+
+class Cells(NamedTuple):
+    """Genes x conditions, centred and in units of a typical gene's standard deviation."""
+
+    values: Floats
+    seen: Floats
+    rarity: Floats
+    merit: Floats
+
+
+@kernel
+def match_profile(
+    values: Floats, merit: Floats, profile: Floats, width: float, scores: Floats, offsets: Floats
+) -> None:
+    """For each gene, the shift of the profile that meets most of its merit, and how much."""
+    narrowness, gaps = np.float32(1 / width), np.empty(len(profile), np.float32)
+    for gene in range(len(values)):
+        line, merits = values[gene], merit[gene]
+        for c in range(len(gaps)):
+            gaps[c] = (line[c] - profile[c]) * narrowness
+        scores[gene] = -1
+        for step in range(-4, 5):
+            shift, total = np.float32(0.6 * step), ZERO
+            for c in range(len(gaps)):
+                total += merits[c] * max(ONE - (gaps[c] - shift) * (gaps[c] - shift), ZERO)
+            if total > scores[gene]:
+                scores[gene], offsets[gene] = total, shift * width
+
+
+@kernel
+def vote(
+    cells: Cells, genes: Ints, offsets: Floats, width: float, profile: Floats, votes: Floats
+) -> None:
+    """Move the profile to where the genes gather in each condition, and say how far they do."""
+    narrowness = np.float32(1 / width)
+    weights, sums = np.empty_like(profile), np.empty_like(profile)
+    for _ in range(2):
+        for c in range(len(profile)):
+            weights[c], sums[c], votes[c] = 1e-6, 0, 0
+        for place, gene in enumerate(genes):
+            line, merits, offset = cells.values[gene], cells.merit[gene], offsets[place]
+            for c in range(len(profile)):
+                gap = line[c] - offset - profile[c]
+                weight = merits[c] * max(ONE - gap * narrowness * gap * narrowness, ZERO)
+                weights[c], sums[c] = weights[c] + weight, sums[c] + weight * gap
+        for c in range(len(profile)):
+            profile[c], votes[c] = profile[c] + sums[c] / weights[c], weights[c]
+
+
+@inline
+def _fit(
+    cells: Cells, genes: Ints, columns: Ints, offsets: Floats, profile: Floats, counts: Floats
+) -> float:
+    """Fit the genes' offsets, then the profile in all conditions. Returns the residual variance."""
+    for c in range(len(profile)):
+        counts[c] = 0
+    for place, gene in enumerate(genes):
+        total = count = 0.0
+        for c in columns:
+            total += cells.seen[gene, c] * (cells.values[gene, c] - profile[c])
+            count += cells.seen[gene, c]
+        offsets[place] = total / max(count, 1.0)
+    profile[:] = 0
+    for place, gene in enumerate(genes):
+        line, seen, offset = cells.values[gene], cells.seen[gene], offsets[place]
+        for c in range(len(profile)):
+            profile[c] += seen[c] * (line[c] - offset)
+            counts[c] += seen[c]
+    for c in range(len(profile)):
+        profile[c] /= max(counts[c], ONE)
+    squares = n_cells = 0.0
+    for place, gene in enumerate(genes):
+        for c in columns:
+            squares += (
+                cells.seen[gene, c] * (cells.values[gene, c] - offsets[place] - profile[c]) ** 2
+            )
+            n_cells += cells.seen[gene, c]
+    return squares / max(n_cells - len(genes) - len(columns) + 1, 1.0)
+
+
+@kernel
+def weigh_conditions(
+    cells: Cells, genes: Ints, columns: Ints, noise: Floats, profile: Floats, gains: Floats
+) -> None:
+    """Fit the module, and give each condition's log likelihood ratio for being part of it.
+
+    `noise` has the module's standard deviation, then the least and the most that it may be.
+    """
+    offsets, counts = np.empty(len(genes), np.float32), np.empty_like(profile)
+    noise[0] = min(
+        max(np.sqrt(_fit(cells, genes, columns, offsets, profile, counts)), noise[1]), noise[2]
+    )
+    cost, steepness = np.float32(np.log(noise[0]) + LOG_ROOT_TAU), np.float32(0.5 / noise[0] ** 2)
+    for c in range(len(profile)):  # the condition's own level has to be paid for
+        gains[c] = -0.5 * np.log(1 + counts[c] / noise[0] ** 2)
+    for place, gene in enumerate(genes):
+        line, seen, rarity, offset = (
+            cells.values[gene],
+            cells.seen[gene],
+            cells.rarity[gene],
+            offsets[place],
+        )
+        for c in range(len(profile)):
+            gap = line[c] - offset - profile[c]
+            gains[c] += rarity[c] - seen[c] * (cost + steepness * gap * gap)
+
+
+@kernel
+def weigh_genes(
+    turned: Cells, columns: Ints, profile: Floats, noises: Floats, gains: Floats, variances: Floats
+) -> None:
+    """Each gene's log likelihood ratio for following the profile, and its residual variance.
+
+    `turned` is conditions x genes. A gene gains nothing if it strays by more than the most noise,
+    or if a flat line fits it half as well.
+    """
+    noise, most_variance = noises[0], np.float32(noises[2] ** 2)
+    sums = np.zeros((6, len(gains)), np.float32)
+    counts, rarities, gaps, gap_squares, own, own_squares = (
+        sums[0],
+        sums[1],
+        sums[2],
+        sums[3],
+        sums[4],
+        sums[5],
+    )
+    for c in columns:
+        line, seen, rarity, level = turned.values[c], turned.seen[c], turned.rarity[c], profile[c]
+        for gene in range(len(gains)):
+            counts[gene] += seen[gene]
+            rarities[gene] += rarity[gene]
+        for gene in range(len(gains)):
+            gap = line[gene] - seen[gene] * level
+            gaps[gene], gap_squares[gene] = gaps[gene] + gap, gap_squares[gene] + gap * gap
+        for gene in range(len(gains)):
+            value = line[gene]
+            own[gene], own_squares[gene] = own[gene] + value, own_squares[gene] + value * value
+    cost, steepness = np.float32(np.log(noise) + LOG_ROOT_TAU), np.float32(0.5 / noise**2)
+    offset_cost = np.float32(0.5 * np.log(1 + len(columns) / noise**2))
+    for gene in range(len(gains)):
+        count = max(counts[gene], ONE)
+        residual = gap_squares[gene] - gaps[gene] * gaps[gene] / count
+        varies = own_squares[gene] - own[gene] * own[gene] / count > np.float32(2) * residual
+        gain = rarities[gene] - counts[gene] * cost - steepness * residual - offset_cost
+        fits = (residual <= (count - ONE) * most_variance) & (np.float32(2) * count > len(columns))
+        gains[gene], variances[gene] = (
+            gain if varies & fits else -ONE,
+            residual / max(count - ONE, ONE),
+        )

@@ -1,0 +1,76 @@
+"""The `seed-based` miner."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Findings, PatternSet, Run
+from biquarry.kit import EnumeratingMiner, maximal, pack, squared_residues, top
+from biquarry_plugins.seed_based.exhaustive import Limits, all_biclusters
+from biquarry_plugins.seed_based.grow import Growth, typical_spread
+
+
+class SeedBased(EnumeratingMiner):
+    """Additive biclusters: genes that follow one profile, each at a level of its own.
+
+    An, Liew and Nelson 2012, PLoS ONE 7:e42431. Their merge step is our reconstruction.
+    """
+
+    name = "seed-based"
+
+    search: Literal["grow", "exhaustive"] = Field(
+        default="grow",
+        description="grow: whole modules, with no tuning. exhaustive: the published search.",
+    )
+    epsilon: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+        default="auto",
+        description="How far a gene may stray from the seed or, to grow, a module's most noise. "
+        "auto: a typical gene's standard deviation to grow, and else a quarter of it.",
+    )
+    min_genes: int = Field(default=5, ge=1, description="The fewest genes in a bicluster.")
+    min_conditions: int = Field(default=5, ge=1, description="The fewest conditions in one.")
+    max_steps: int = Field(
+        default=5 * 10**9,
+        ge=1,
+        description="Refuse a longer exhaustive search. This is about 30 s.",
+    )
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        epsilon = self.epsilon
+        if epsilon == "auto":
+            epsilon = typical_spread(data.values)[1] * (1 if self.search == "grow" else 0.25)
+        if self.search == "grow":
+            growth = Growth(max(epsilon, 1e-300), self.min_genes, max(self.min_conditions, 3))
+            found = _with_residues(growth.modules(data, run), data)
+            found = found[found.scores["msr"] <= epsilon**2]
+            found = found[maximal(found, "cells", run)] if self.keep == "maximal" else found
+            order = np.arange(len(found))
+        else:
+            limits = Limits(self.min_genes, self.min_conditions, self.max_patterns, self.max_steps)
+            found = all_biclusters(data.take(data.genes.argsort()), epsilon, limits, run)
+            order = np.argsort(-found.n_genes * found.n_conditions, kind="stable")
+        if self.keep == "top":
+            found = _with_residues(
+                found[top(found, order, "cells", self.limit, self.max_overlap)], data
+            )
+        notes = [_NOTHING[self.search]] * (not len(found))
+        return Findings(found, resolved={"epsilon": epsilon}, notes=notes)
+
+
+def _with_residues(found: PatternSet, data: Dataset) -> PatternSet:
+    """With the score `msr`. Genes are centred, or missing cells would let their levels in."""
+    found = found.over(data.genes, data.conditions)
+    missing, values = np.isnan(data.values), np.nan_to_num(data.values)
+    values -= values.sum(axis=1, keepdims=True) / np.maximum(
+        (~missing).sum(axis=1, keepdims=True), 1
+    )
+    residues = squared_residues(found, values, pack(missing))
+    return replace(found, scores={**found.scores, "msr": residues})
+
+
+_NOTHING = {
+    "grow": "Nothing stood out: no additive module is stronger than those in shuffled data.",
+    "exhaustive": "No bicluster is that large. Raise epsilon, or lower min_genes or min_conditions.",
+}
