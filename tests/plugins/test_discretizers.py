@@ -5,7 +5,7 @@ from sklearn.cluster import KMeans
 
 import biquarry as bq
 from biquarry.plugin.registry import registry
-from helpers import dataset
+from helpers import dataset, labelled
 
 VALUES = np.random.default_rng(0).normal(size=(20, 30))
 
@@ -23,7 +23,8 @@ def test_missing_values_get_no_level_and_nothing_breaks(name):
     values = np.where(VALUES > 1, np.nan, VALUES)
     values[0], values[1], values[:, 0] = np.nan, 2, np.nan
     for matrix in (values, values[:1], values[1:2, 1:2]):
-        levels = cut(matrix, name)
+        labels = ("ab" * 15)[: matrix.shape[1]]
+        levels = bq.discretizer(name).discretize(labelled(matrix, labels))
         assert not any(levels.mask(level)[np.isnan(matrix)].any() for level in levels.names)
         assert len(levels.cuts)
 

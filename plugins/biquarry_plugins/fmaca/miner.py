@@ -246,7 +246,7 @@ class Fmaca(Miner):
         items = [*classes, *items_in(used, data)]
         # In a small study, even a rule that picks out just one class is expected only a few times.
         perfect = data.labels.value_counts().min() ** 2 / data.labels.count()
-        least = min(self.min_expected, max(0.75 * perfect, 1))
+        least = min(self.min_expected, 0.75 * perfect) if perfect >= 1.5 else self.min_expected
         bounds = self.max_order, least, self.rule_threshold
         events = significant_events(items, range(len(classes)), *bounds, run)
         sizes = data.labels.value_counts().sort_index().rename_axis("class").to_frame("samples")

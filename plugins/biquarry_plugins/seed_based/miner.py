@@ -72,5 +72,5 @@ def _with_residues(found: PatternSet, data: Dataset) -> PatternSet:
 
 _NOTHING = {
     "grow": "Nothing stood out: no additive module is stronger than those in shuffled data.",
-    "exhaustive": "No bicluster is that large. Raise epsilon, or lower min_genes or min_conditions.",
+    "exhaustive": "No bicluster is so large. Raise epsilon, or lower min_genes or min_conditions.",
 }
