@@ -34,7 +34,7 @@ class SeedBased(EnumeratingMiner):
     max_steps: int = Field(
         default=5 * 10**9,
         ge=1,
-        description="Refuse a longer exhaustive search. This is about 30 s.",
+        description="Refuse a longer exhaustive search, or one in which a gene takes 1% of this.",
     )
 
     def mine(self, data: Dataset, run: Run) -> Findings:
