@@ -91,6 +91,11 @@ def test_groups_patterns_and_graphs(tmp_path):
         bq.mine(study(), miner.with_params(group_by=["hour"]))
 
 
+def test_groups_keep_their_labels_for_a_discretizer_that_needs_them():
+    miner = bq.miner("fca-compare", group_by=["subject"], discretizer="ocdd")
+    assert bq.mine(study(), miner).tables["distances"].shape == (6, 6)
+
+
 def test_the_test_is_calibrated_only_if_whole_subjects_are_permuted():
     rng, subjects, false = np.random.default_rng(0), np.repeat(np.arange(14), 4), np.zeros(3)
     for _ in range(200):

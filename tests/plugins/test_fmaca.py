@@ -1,6 +1,7 @@
 import re
 import runpy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -219,6 +220,17 @@ def test_mixed_data_from_a_file(cli):
     again = bq.read("mixed.csv", samples_in_rows=True, categorical=["grade"])
     assert (bq.classify(result, again) == data.labels).mean() > 0.9
     assert "grade = high" in Path("out/table.rules.tsv").read_text()
+
+
+def test_a_mixed_cohort_and_labels_that_the_rules_never_saw(tmp_path):
+    frame = modules().to_frame().astype(object)
+    frame.loc["grade"] = [*"llh"] * 30
+    frame.to_csv(matrix := tmp_path / "m.csv")
+    modules().condition_info.assign(other=[*"ppq"] * 30).to_csv(sheet := tmp_path / "s.csv")
+    read = partial(bq.read, matrix, samples=sheet, categorical=["grade"])
+    result, judge = mine(read()), bq.evaluator("prediction", cohort=matrix, cohort_samples=sheet)
+    for label in ("label", "other"):
+        assert bq.evaluate(result, read(label=label), judge).summary["auc"] > 0.9
 
 
 @pytest.mark.parametrize("n", [6, 10])
