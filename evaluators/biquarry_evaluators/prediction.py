@@ -22,7 +22,6 @@ from biquarry import (
     miner_of,
     prepare_like,
     read,
-    suggestion,
 )
 from biquarry.kit import Ints
 from biquarry_evaluators.classes import class_sizes
@@ -132,10 +131,7 @@ class Prediction(Evaluator):
 
         sizes, groups = class_sizes(data.labels), None
         if self.group is not None:
-            if self.group not in data.condition_info:
-                known = suggestion(self.group, data.condition_info.columns)
-                raise InputError(f"The samples have no column {self.group!r}. {known}")
-            groups = pd.factorize(data.condition_info[self.group], use_na_sentinel=False)[0]
+            groups = pd.factorize(data.sample_column(self.group), use_na_sentinel=False)[0]
             sizes = pd.Series(groups, data.conditions).groupby(data.labels).nunique()
         if sizes.min() < 2:
             raise NotApplicable(f"The class {sizes.idxmin()!r} is too small to hold any of it out.")

@@ -133,6 +133,13 @@ def test_bimax_recovers_constant_blocks_in_any_row_order(overlap):
     assert list(map(cells, backwards)) == list(map(cells, result.patterns))
 
 
+def test_a_block_over_half_of_a_few_conditions_stands_out():
+    table = np.random.default_rng(0).random((20_000, 16)) < 0.1
+    table[:100, :8] = True
+    best = bq.mine(dataset(table), "bimax").patterns[0]
+    assert (len(best.genes), len(best.conditions)) == (100, 8)
+
+
 def test_noise_gives_nothing_and_a_small_lattice_is_listed():
     results = [
         bq.mine(dataset(np.random.default_rng(s).normal(size=(400, 50))), "bimax")

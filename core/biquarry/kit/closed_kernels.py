@@ -195,11 +195,18 @@ def fill_extents(
 
 @kernel
 def narrow(
-    rows: Bits, rarity: Floats, seed: int, intents: Bits, supports: Ints, rarities: Floats
+    rows: Bits,
+    row_sizes: Ints,
+    log_factorials: Floats,
+    seed: int,
+    intents: Bits,
+    supports: Ints,
+    rarities: Floats,
 ) -> int:
     """Narrow a seed's attributes, step by step, to what it shares with the closest other object.
 
-    Each step is a closed intent. Writes its support and summed rarity, and counts the steps.
+    Each step is a closed intent. Its rarity is minus the log of the chance that its objects would
+    all have it if each one's attributes were shuffled. Returns the number of steps.
     """
     _copy(rows[seed], intents[0])
     for step in range(len(supports)):
@@ -207,12 +214,14 @@ def narrow(
         total = 0.0
         for word in range(rows.shape[1]):
             size += popcount(intents[step, word])
+        all_ways = log_factorials[-1] - log_factorials[-1 - size]
         for other in range(len(rows)):
             shared = 0
             for word in range(rows.shape[1]):
                 shared += popcount(intents[step, word] & rows[other, word])
             if shared == size:
-                support, total = support + 1, total + rarity[other]
+                ways = log_factorials[row_sizes[other]] - log_factorials[row_sizes[other] - size]
+                support, total = support + 1, total + all_ways - ways
             elif shared > most:
                 most, closest = shared, other
         supports[step], rarities[step] = support, total

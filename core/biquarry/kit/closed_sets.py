@@ -1,5 +1,6 @@
 """Closed sets of a binary context: formal concepts, and maximal all-ones submatrices."""
 
+import math
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -126,9 +127,11 @@ class Context:
         room = int(self._row_sizes[seed]) + 1
         intents, supports = np.empty((room + 1, self.rows.shape[1]), np.uint64), np.empty(room, int)
         rarities = np.empty(room)
-        n = narrow(self.rows, self._rarity, seed, intents, supports, rarities)
+        n = narrow(
+            self.rows, self._row_sizes, self._log_factorials, seed, intents, supports, rarities
+        )
         sizes, supports = count_bits(intents[:n]), supports[:n]
-        surprise = sizes * rarities[:n] * (1 - 1 / supports)
+        surprise = rarities[:n] * (1 - 1 / supports)
         for chosen, total in zip((supports, sizes), self.table.shape, strict=True):
             surprise -= [log_choices(total, count) for count in chosen.tolist()]
         surprise[(supports < min_objects) | (sizes < min_attributes)] = -np.inf
@@ -144,9 +147,8 @@ class Context:
         return min(int(self._row_sizes.max(initial=0)), len(self.table))
 
     @cached_property
-    def _rarity(self) -> Floats:
-        """For each object, minus the log of the chance that it has any one attribute."""
-        return np.asarray(-np.log(np.maximum(self._row_sizes, 1) / self.table.shape[1]))
+    def _log_factorials(self) -> Floats:
+        return np.array([math.lgamma(n + 1) for n in range(self.table.shape[1] + 1)])
 
 
 def covering_pairs(sets: Bits, run: Run) -> Ints:

@@ -60,11 +60,8 @@ class Dataset:
                 f"Gene {genes[row]!r} is infinite in {conditions[column]!r}, as the log of zero "
                 "would be. Make the cell a number or missing."
             )
-        if self.label is not None and self.label not in self.condition_info:
-            raise InputError(
-                f"The samples have no column {self.label!r} to take labels from. "
-                + suggestion(self.label, self.condition_info.columns)
-            )
+        if self.label is not None:
+            self.sample_column(self.label)
         vars(self).update(
             values=values,
             genes=genes,
@@ -93,6 +90,13 @@ class Dataset:
         if self.label is None:
             raise NotApplicable("The data have no labels: give --samples SHEET --label COLUMN.")
         return self.condition_info[self.label]
+
+    def sample_column(self, name: str) -> pd.Series:
+        """A column of `condition_info` that the user has named."""
+        if name not in self.condition_info:
+            known = suggestion(name, self.condition_info.columns)
+            raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
+        return self.condition_info[name]
 
     def gene_ids(self, column: str | None = None) -> pd.Index:
         """Each row's id as in the file, where it may repeat, or as in a column of `gene_info`."""

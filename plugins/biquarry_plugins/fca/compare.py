@@ -16,7 +16,6 @@ from biquarry import (
     Needs,
     Pattern,
     Run,
-    suggestion,
 )
 from biquarry.kit import (
     Concepts,
@@ -201,10 +200,7 @@ class FcaCompare(WithAttributes):
 
 
 def _column(data: Dataset, name: str) -> pd.Series:
-    if name not in data.condition_info:
-        known = suggestion(name, data.condition_info.columns)
-        raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
-    if (column := data.condition_info[name]).isna().any():
+    if (column := data.sample_column(name)).isna().any():
         raise InputError(f"The sample {column.isna().idxmax()!r} has no value for {name!r}.")
     return column.astype(object)
 

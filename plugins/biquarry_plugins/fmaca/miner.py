@@ -39,7 +39,7 @@ class FuzzyClusters:
 class Fmaca(Miner):
     """Fuzzy clusters of interdependent genes, associations among their best genes, and rules.
 
-    Wu, Chan and Wong 2011, BMC Bioinformatics 12(Suppl 5):S5. Genes may be continuous or
+    Wu, Chan and Wong 2011. Genes may be continuous or
     categorical. The clusters and the patterns never use the labels; the rules do.
     """
 

@@ -167,7 +167,7 @@ class Rap(RangeMiner):
 class EtBicluster(RangeMiner):
     """Genes that share a sign and a narrow range in many conditions, apart from a few errors.
 
-    Error-tolerant biclusters: Gupta, Rao and Kumar 2011, BMC Bioinformatics 12(Suppl 12):S1.
+    Error-tolerant biclusters: Gupta, Rao and Kumar 2011.
     """
 
     name = "et-bicluster"

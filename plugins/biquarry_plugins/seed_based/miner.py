@@ -15,7 +15,7 @@ from biquarry_plugins.seed_based.grow import Growth, typical_spread
 class SeedBased(EnumeratingMiner):
     """Additive biclusters: genes that follow one profile, each at a level of its own.
 
-    An, Liew and Nelson 2012, PLoS ONE 7:e42431. Their merge step is our reconstruction.
+    An, Liew and Nelson 2012. Their merge step is our reconstruction.
     """
 
     name = "seed-based"
