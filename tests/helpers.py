@@ -1,11 +1,13 @@
 """Small builders that many tests share."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import biquarry as bq
+from biquarry.model.runs import COLUMNS, runs_table
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -56,3 +58,25 @@ def judged(data, found, name, **params):
 def labelled(values, labels, **columns):
     info = pd.DataFrame({"label": list(labels), **columns}, [f"c{i}" for i in range(len(labels))])
     return dataset(values, condition_info=info, label="label")
+
+
+def runs_of(scores, better="higher"):
+    """A table of runs from each miner's score for each seed. (name, k) is a point of a grid."""
+    rows = []
+    for miner, values in scores.items():
+        name, point = (miner[0], {"k": miner[1]}) if isinstance(miner, tuple) else (miner, {})
+        for seed, value in enumerate(values):
+            failed = np.isnan(value)
+            row = ["data", name, json.dumps(point), seed, "error" if failed else "ok"]
+            row += [
+                "It broke." * int(failed),
+                1.0,
+                100.0,
+                1,
+                "",
+                json.dumps(point),
+                "{}",
+                str(seed),
+            ]
+            rows.append(dict(zip(COLUMNS, row, strict=True)) | {"e.score": value})
+    return runs_table(rows, {"e.score": better}, ["e.score"])

@@ -8,7 +8,10 @@ from biquarry.api.load import load
 from biquarry.api.mine import mine
 from biquarry.api.plugins import discretizer, evaluator, miner, source
 from biquarry.api.read import read
+from biquarry.harness.comparison import compare
 from biquarry.harness.execute import run_experiment
+from biquarry.harness.record import load_runs
+from biquarry.harness.suites import suite
 from biquarry.io.diagrams import write_graph, write_levels
 from biquarry.io.reading.delimited import read_delimited
 from biquarry.io.reading.frames import matrix_of_anndata, table_of_frame
@@ -16,6 +19,7 @@ from biquarry.io.reading.gene_sets import read_gene_sets
 from biquarry.io.reading.layout import table_of_rows
 from biquarry.io.reading.sheets import read_sheet
 from biquarry.io.reading.text import open_text
+from biquarry.io.reading.truth import read_patterns
 from biquarry.model.dataset import Dataset, GeneSets
 from biquarry.model.errors import InputError, NotApplicable, PluginError, examples, suggestion
 from biquarry.model.evaluation import Evaluation, Measure
@@ -24,6 +28,7 @@ from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Findings, Result, SetOrder
 from biquarry.model.run import Run
+from biquarry.model.runs import Comparison, Ranking
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.hooks import hookimpl
 from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Reader, Source
@@ -31,6 +36,7 @@ from biquarry.plugin.options import ReadOptions
 from biquarry.plugin.registry import plugin_files
 
 __all__ = [
+    "Comparison",
     "Dataset",
     "Discretizer",
     "Evaluation",
@@ -47,6 +53,7 @@ __all__ = [
     "Pattern",
     "PatternSet",
     "PluginError",
+    "Ranking",
     "ReadOptions",
     "Reader",
     "Result",
@@ -55,6 +62,7 @@ __all__ = [
     "Source",
     "Table",
     "classify",
+    "compare",
     "discretize",
     "discretizer",
     "evaluate",
@@ -62,6 +70,7 @@ __all__ = [
     "examples",
     "hookimpl",
     "load",
+    "load_runs",
     "matrix_of_anndata",
     "mine",
     "mine_again",
@@ -73,10 +82,12 @@ __all__ = [
     "read",
     "read_delimited",
     "read_gene_sets",
+    "read_patterns",
     "read_sheet",
     "run_experiment",
     "source",
     "suggestion",
+    "suite",
     "table_of_frame",
     "table_of_rows",
     "write_graph",

@@ -10,6 +10,7 @@ class Overview(Evaluator):
     """How many patterns there are, how large, and how much of the matrix they cover."""
 
     name = "overview"
+    judges = False
     measures = {
         "n_patterns": Measure("neither", "The number of patterns."),
         "median_genes": Measure("neither", "The median number of genes in a pattern."),

@@ -62,11 +62,11 @@ def test_a_foreign_file_is_never_replaced(tmp_path, name):
 
 
 def test_a_failed_write_leaves_nothing(tmp_path, monkeypatch):
-    def full_disk(table, path):
+    def full_disk(path, data):
         path.write_text("half")
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("biquarry.io.store._write", full_disk)
+    monkeypatch.setattr("pathlib.Path.write_bytes", full_disk)
     with pytest.raises(OSError, match="No space"):
         result_of(DATA, RICH).save(tmp_path / "a" / "b")
     assert not list(tmp_path.iterdir())

@@ -24,7 +24,9 @@ def judge(tmp_path, planted):
     return make
 
 
-@pytest.mark.parametrize("miner", list(registry().classes["miner"]))
+@pytest.mark.parametrize(
+    "miner", [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]
+)
 @pytest.mark.parametrize("name", NAMES)
 def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, miner):
     result = bq.mine(planted, miner)

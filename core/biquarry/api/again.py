@@ -25,10 +25,12 @@ def mine_again(result: Result, data: Dataset, run: Run, *, prepared: bool = Fals
 
     The preparation is fitted anew, unless the data are `prepared` already.
     """
+    if not (miner := miner_of(result)).repeatable:
+        raise NotApplicable("The patterns were made elsewhere, so they cannot be mined again.")
     asked = result.provenance["preparation"]
     transform, top_genes = ("none", None) if prepared else (asked["transform"], asked["top_genes"])
     own = Run(int(run.rng.integers(2**31)), run.threads, run.display)
-    return run_miner(data, miner_of(result), own, transform, top_genes)
+    return run_miner(data, miner, own, transform, top_genes)
 
 
 def prepare_like(result: Result, data: Dataset) -> Dataset:

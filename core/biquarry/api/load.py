@@ -10,4 +10,4 @@ from biquarry.model.result import Result
 
 def load(folder: str | PathLike[str]) -> Result:
     """Read a result that `Result.save`, `biquarry mine` or an experiment wrote."""
-    return store.load(Path(folder), hasse_diagram)
+    return store.unpack(store.read_packed(Path(folder)), hasse_diagram)

@@ -20,7 +20,7 @@ from biquarry.model.errors import InputError
 from biquarry.model.result import Graphs, Provenance, Result
 from biquarry.model.run import Display, Run
 from biquarry.plugin.base import blaming
-from biquarry.plugin.interfaces import Miner, Needs
+from biquarry.plugin.interfaces import SEES_SAMPLES, Miner, Needs
 
 DEFAULT_MINER = "et-bicluster"
 log = logging.getLogger("biquarry")
@@ -79,7 +79,7 @@ def run_miner(
         input={**data.origin, "hash": data.digest},
         preparation=preparation.record,
         notes=[*data.notes, preparation.record["summary"], *findings.notes],
-        versions=dict(_versions()),
+        versions=dict(versions()),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=round(time.perf_counter() - started, 4),
     )
@@ -98,11 +98,11 @@ def _blinded(data: Dataset, needs: Needs) -> Dataset:
     """The data without anything that could give the answer away."""
     raw = _blinded(data.raw, Needs.NOTHING) if data.raw and Needs.RAW in needs else None
     blind = replace(data, truth=None, gene_sets=None, origin={}, raw=raw)
-    if needs & (Needs.LABELS | Needs.SAMPLE_INFO):
+    if needs & SEES_SAMPLES:
         return blind
     return replace(blind, condition_info=pd.DataFrame(), label=None)
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {name: version(name) for name in ("biquarry", "numba", "numpy", "pandas", "scipy")}

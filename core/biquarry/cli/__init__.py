@@ -2,7 +2,20 @@
 
 import typer
 
-from biquarry.cli import demo, describe, discretize, evaluate, export, inspect, listing, mine, run
+from biquarry.cli import (
+    check,
+    demo,
+    describe,
+    discretize,
+    evaluate,
+    export,
+    inspect,
+    listing,
+    mine,
+    new_plugin,
+    run,
+    schema,
+)
 from biquarry.cli.terminal import reporting
 
 app = typer.Typer(
@@ -21,3 +34,6 @@ app.command()(reporting(discretize.discretize))
 app.command()(reporting(export.export))
 app.command("list")(reporting(listing.list_plugins))
 app.command()(reporting(describe.describe))
+app.command()(reporting(check.check))
+app.command("new-plugin")(reporting(new_plugin.new_plugin))
+app.command()(reporting(schema.schema))

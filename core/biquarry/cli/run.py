@@ -3,54 +3,68 @@
 from pathlib import Path
 from typing import Annotated
 
-import pandas as pd
 import typer
-from rich.text import Text
+from typer import Argument, Option
 
-from biquarry.cli.options import Output, Overwrite, PluginFiles, Threads
-from biquarry.cli.terminal import as_text, say, show_table
+from biquarry.cli.comparison import show_comparison
+from biquarry.cli.options import Overwrite, PluginFiles
+from biquarry.cli.terminal import say, show_table
+from biquarry.harness import suites
 from biquarry.harness.comparison import compare
-from biquarry.harness.execute import FAILED, TABLE, run_experiment
+from biquarry.harness.execute import preview, run_experiment
+from biquarry.harness.record import TABLE
+from biquarry.model.errors import InputError
+from biquarry.model.runs import FAILED
 from biquarry.plugin.registry import plugin_files
 
-_MINERS_ACROSS = 3
+_SHOWN = 200
 
 
 def run(
-    experiment: Annotated[Path, typer.Argument(metavar="EXPERIMENT.toml")],
-    output: Output,
-    threads: Threads = None,
+    experiment: Annotated[Path | None, Argument(metavar="EXPERIMENT.toml")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The folder to write or resume.")
+    ] = None,
+    suite: Annotated[
+        str | None, Option(help=f"A built-in experiment: {', '.join(suites.NAMES)}.")
+    ] = None,
+    miner: Annotated[
+        list[str] | None, Option("--miner", "-m", help="A miner for the suite. By default, all.")
+    ] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Runs at once. By default, one.")] = None,
+    threads: Annotated[
+        int | None, Option(min=1, help="Threads for each run. By default, its share of the cores.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the plan, and stop.")] = False,
     plugin: PluginFiles = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Run an experiment file, and compare its miners."""
+    """Run an experiment file or a suite, and compare its miners. A file's plugins run as code."""
+    if (experiment is None) == (suite is None) or (miner and not suite):
+        raise InputError("Give an experiment file, or else --suite NAME with any -m MINER.")
     with plugin_files(*plugin or []):
+        chosen = experiment or suites.suite(suite or "", miner or ())
+        output = output or Path(f"biquarry-{suite or Path(experiment or '').stem}")
+        if dry_run:
+            plan = preview(chosen, output)
+            show_table("", list(plan.columns), plan[:_SHOWN].itertuples(index=False))
+            left = plan["to do"].value_counts()
+            counts = f"{left.get('mine', 0):,} to mine, {left.get('score', 0):,} only to score"
+            say(f"{'...' * (len(plan) > _SHOWN)}\n{len(plan):,} runs: {counts}.")
+            return
         runs = run_experiment(
-            experiment, output, threads=threads, overwrite=overwrite, progress=True
+            chosen,
+            output,
+            jobs=jobs,
+            threads=threads,
+            scheduler=scheduler,
+            overwrite=overwrite,
+            progress=True,
         )
-    _show_comparison(runs)
-    said = runs[runs["message"] != ""].drop_duplicates(["dataset", "miner", "message"])
-    for row in said.itertuples():
-        say(f"\n{row.miner} on {row.dataset} ({row.status}): {row.message}")
-    say(f"\nMeans over seeds; * marks the best. Every run is in {output / TABLE}.")
+    show_comparison(compare(runs))
+    say(f"\nEvery run is in {output / TABLE}.")
     if runs["status"].isin(FAILED).any():
         raise typer.Exit(1)
-
-
-def _show_comparison(runs: pd.DataFrame) -> None:
-    for dataset, means, statuses in compare(runs):
-        cells = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}
-        cells = {"runs": [Text(status) for status in statuses], **cells}
-        for first in range(0, len(statuses), _MINERS_ACROSS):
-            shown = slice(first, first + _MINERS_ACROSS)
-            rows = [(measure, *row[shown]) for measure, row in cells.items()]
-            show_table(dataset, ["", *statuses.index[shown]], rows)
-
-
-def _marked(values: pd.Series, better: str | None) -> list[Text]:
-    best = {"higher": values.max(), "lower": values.min()}.get(better or "")
-    wins = (values == best) & (values.nunique(dropna=False) > 1)
-    return [
-        Text(f"*{as_text(value)}", "bold") if won else Text(as_text(value))
-        for value, won in zip(values, wins, strict=True)
-    ]

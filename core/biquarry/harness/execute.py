@@ -1,162 +1,118 @@
-"""Running an experiment's plan, one run after another in this process."""
+"""Running an experiment: plan it, do what its folder does not hold yet, and compare."""
 
-import json
-import logging
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
-from itertools import groupby
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from biquarry.api.evaluate import evaluate
-from biquarry.api.mine import log, run_miner
+from biquarry.api.mine import log
 from biquarry.api.progress import display_for
-from biquarry.harness.experiment import read_experiment
-from biquarry.harness.plan import Job, Plan, make_plan
-from biquarry.io.export import write_tsv
-from biquarry.io.folder import check_writable, publish, refuse_different
-from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError, NotApplicable, PluginError
-from biquarry.model.result import Result
-from biquarry.model.run import Display, Run
-from biquarry.plugin.interfaces import Evaluator
-from biquarry.plugin.registry import plugin_files
-
-MANIFEST, TABLE = "experiment.json", "runs.tsv"
-COLUMNS = [
-    *("dataset", "miner", "params", "seed", "status", "message"),
-    *("seconds", "peak_mb", "n_patterns", "result"),
-]
-FAILED = ["timeout", "memory", "error"]
+from biquarry.harness import journal
+from biquarry.harness.cluster import Cluster
+from biquarry.harness.experiment import Experiment, read_experiment
+from biquarry.harness.plan import Plan, make_plan
+from biquarry.harness.pool import Pool, Workers
+from biquarry.harness.record import check_folder, write_runs
+from biquarry.harness.runner import Row, Runner
+from biquarry.model.errors import InputError
+from biquarry.model.run import Advance, Display, Run
+from biquarry.model.runs import runs_table
+from biquarry.plugin.registry import plugin_files, registry
 
 
 def run_experiment(
-    experiment: str | PathLike[str],
+    experiment: str | PathLike[str] | Experiment,
     folder: str | PathLike[str],
     *,
+    jobs: int | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     progress: bool | Display = False,
 ) -> pd.DataFrame:
-    """Run an experiment file, and write `runs.tsv` and a result for each run. One row a run.
+    """Run an experiment file or a `suite` into a folder, or resume it. One row a run.
 
-    `attrs["better"]` of the table has each measure's direction.
+    `jobs` runs are under way at once, each with `threads`: on this machine, or on the Dask cluster
+    at the address `scheduler`. `attrs["better"]` of the table has each measure's direction.
     """
-    path, folder = Path(experiment).resolve(), Path(folder)
-    settings, run = read_experiment(path), Run(0, threads, display_for(progress))
+    settings, folder = _settings(experiment), Path(folder)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be 1 or more, not {jobs!r}.")
+    run = Run(0, threads, display_for(progress))
     with plugin_files(*settings.plugins):
-        plan = make_plan(settings, path.parent)
-        results = [job.folder for job in plan.jobs()]
-        earlier = check_writable(folder / MANIFEST, [TABLE])
-        if earlier and not overwrite and not set(earlier["results"]) <= set(results):
-            raise refuse_different(folder)
-        if settings.limits.seconds or settings.limits.memory:
-            log.warning(
-                "The limits on seconds and memory are not enforced: all runs share this process."
-            )
-        rows, told = [], set[str]()
-        with run.progress("Runs", len(results)) as advance:
-            for job, data in _with_data(plan):
-                tell = partial(_tell_once, told, job.dataset.name)
-                rows.append(_run(job, data, plan.evaluators, folder, overwrite, run, tell))
-                advance()
-    runs = pd.DataFrame(rows)
-    runs = runs.reindex(columns=[*COLUMNS, *runs.columns.difference(COLUMNS, sort=False)])
-    runs["n_patterns"] = runs["n_patterns"].astype("Int64")
-    publish(folder / MANIFEST, {"results": results}, {TABLE: partial(write_tsv, runs)}, True)
-    runs.attrs["better"] = {
-        f"{name}.{measure}": declared.better
-        for name, evaluator in plan.evaluators.items()
-        for measure, declared in evaluator.measures.items()
-    }
+        plan = make_plan(settings)
+        check_folder(folder, plan, overwrite)
+        with journal.opened(folder, settings.limits) as on_record:
+            workers, jobs = _workers(plan, settings, jobs, threads, scheduler)
+            with closing(workers), run.progress("Runs", plan.n_runs) as advance:
+                rows = _rows(Runner(plan, folder, on_record), workers, jobs, advance)
+            runs = runs_table(rows, plan.better, plan.rank_by)
+            write_runs(runs, folder, plan.run_names())
     return runs
 
 
-def _tell_once(told: set[str], dataset: str, level: int, note: str) -> None:
-    if level >= logging.WARNING and (line := f"{dataset}: {note}") not in told:
-        told.add(line)
-        log.warning(line)
+def preview(experiment: str | PathLike[str] | Experiment, folder: Path) -> pd.DataFrame:
+    """The runs of an experiment, and what is left to do for each. Nothing is written."""
+    settings = _settings(experiment)
+    with plugin_files(*settings.plugins):
+        plan = make_plan(settings)
+        runner = Runner(plan, folder, journal.Journal(folder, settings.limits))
+        rows: list[Sequence[Any]] = []
+        for job in plan.jobs(runner.journal):
+            is_mined = runner.is_mined(job)
+            left = "nothing" if runner.recalled(job) else "score" if is_mined else "mine"
+            rows.append((job.dataset.name, job.contender.label, job.seed, left))
+    return pd.DataFrame(rows, columns=["dataset", "miner", "seed", "to do"])
 
 
-def _with_data(plan: Plan) -> Iterator[tuple[Job, Dataset]]:
-    """Each run with its data. A file is read once, and a source drawn once for each seed."""
-    for _, group in groupby(plan.jobs(), lambda j: (j.dataset.name, j.dataset.source and j.seed)):
-        jobs = list(group)
-        data = jobs[0].dataset.load(jobs[0].seed)
-        yield from ((job, data) for job in jobs)
+def _settings(experiment: str | PathLike[str] | Experiment) -> Experiment:
+    if isinstance(experiment, Experiment):
+        return experiment
+    return read_experiment(Path(experiment).resolve())
 
 
-def _run(
-    job: Job,
-    data: Dataset,
-    evaluators: Mapping[str, Evaluator],
-    folder: Path,
-    overwrite: bool,
-    run: Run,
-    tell: Callable[[int, str], None],
-) -> dict[str, Any]:
-    row = {
-        "dataset": job.dataset.name,
-        "miner": job.contender.name,
-        "params": json.dumps(job.contender.given, ensure_ascii=False, default=str),
-        "seed": job.seed,
-    }
-    entry = job.dataset.entry
-    context: dict[str, Any] = {"seed": job.seed, "threads": run.threads, "progress": run.display}
+def _workers(
+    plan: Plan, settings: Experiment, jobs: int | None, threads: int | None, scheduler: str | None
+) -> tuple[Workers, int]:
+    """Where the steps are done, and how many at once."""
+    if scheduler:
+        cluster = Cluster(scheduler, registry().files, plan.files, threads or 1, settings.limits)
+        return cluster, min(jobs or cluster.n_slots, cluster.n_slots)
+    cores, asked = Run().threads, (jobs or 1) * (threads or 1)
+    jobs = min(jobs or 1, cores)
+    threads = min(threads or cores, cores // jobs)
+    if asked > cores:
+        log.warning(f"There are {cores} cores, so {jobs} jobs run with {threads} threads each.")
+    return Pool(registry().files, threads, settings.limits), jobs
+
+
+def _rows(runner: Runner, workers: Workers, jobs: int, advance: Advance) -> list[Row]:
+    """Every run's row. Only the data of the runs under way, and of the next, are in memory."""
+    rows: dict[int, Row] = {}
+    pending: dict[Future[Row], int] = {}
+
+    def wait_until(n_left: int) -> None:
+        while len(pending) > n_left:
+            for finished in wait(pending, return_when=FIRST_COMPLETED).done:
+                rows[pending.pop(finished)] = finished.result()
+                advance()
+
+    threads = ThreadPoolExecutor(jobs)
     try:
-        own = Run(job.seed, run.threads, run.display)
-        result = run_miner(data, job.contender.miner, own, entry.transform, entry.top_genes, tell)
-    except NotApplicable as reason:
-        return row | {"status": "skipped", "message": str(reason)}
-    except MemoryError:
-        return row | {"status": "memory", "message": "The miner ran out of memory."}
-    except (InputError, PluginError) as fault:
-        return row | {"status": "error", "message": str(fault)}
-    try:  # a refusal to overwrite ends the experiment, and leaves its table as it was
-        result.save(folder / job.folder, overwrite=overwrite)
-    except PluginError as fault:
-        return row | {"status": "error", "message": str(fault)}
-    status = "truncated" if result.truncated else "ok" if len(result.patterns) else "empty"
-    return row | {
-        "status": status,
-        "seconds": result.provenance["seconds"],
-        "peak_mb": _peak_mb(),
-        "n_patterns": len(result.patterns),
-        "result": job.folder,
-        **_scores(result, data, evaluators, context),
-    }
-
-
-def _scores(
-    result: Result, data: Dataset, evaluators: Mapping[str, Evaluator], context: dict[str, Any]
-) -> dict[str, Any]:
-    """The measures' columns, the message, and the status if an evaluator fails."""
-    scores: dict[str, Any] = {}
-    messages = [] if len(result.patterns) else result.provenance["notes"][-1:]
-    for name, evaluator in evaluators.items():
-        try:
-            evaluation = evaluate(result, data, evaluator, **context)
-        except InputError as fault:
-            messages.append(f"{name} skipped: {fault}")
-        except (PluginError, MemoryError) as fault:
-            scores["status"] = "error"
-            messages.append(str(fault) or f"{name} ran out of memory.")
-        else:
-            scores |= {f"{name}.{measure}": value for measure, value in evaluation.summary.items()}
-            messages += [f"{name} skipped: {evaluation.skipped}"] if evaluation.skipped else []
-    return scores | {"message": " ".join(messages)}
-
-
-def _peak_mb() -> float:
-    """The most memory that this process has held so far."""
-    if sys.platform == "win32":
-        return np.nan
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6, 1)
+        for number, job in enumerate(runner.plan.jobs(runner.journal)):
+            if row := runner.recalled(job):
+                rows[number] = row
+                advance()
+            else:
+                pending[threads.submit(runner.run, job, workers)] = number
+                wait_until(jobs)
+        wait_until(0)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        workers.close()
+        threads.shutdown()
+    return [rows[number] for number in sorted(rows)]

@@ -2,13 +2,15 @@
 
 import math
 import tomllib
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import ByteSize, Field, model_validator
+from pydantic import ByteSize, Field, PrivateAttr, model_validator
 
 from biquarry.api.preparation import check_transform
+from biquarry.harness.steps import Outcome
 from biquarry.io.reading.text import open_text
 from biquarry.model.errors import InputError
 from biquarry.plugin.options import ReadOptions
@@ -76,9 +78,24 @@ class EvaluatorEntry(Entry):
 
 
 class Limits(Settings):
-    seconds: float | None = Field(default=None, gt=0, description="For each run.")
-    memory: ByteSize | None = Field(default=None, description="For each run.")
+    """The limits hold for mining, and again for each evaluator."""
+
+    seconds: float | None = Field(default=None, gt=0, description="Without loading code.")
+    memory: ByteSize | None = Field(
+        default=None, gt=0, description='The worker with its children, such as "8GB".'
+    )
     runs: int = Field(default=100_000, ge=1, description="Refuse a larger experiment.")
+
+    def judge(self, outcome: Outcome) -> Outcome:
+        """The outcome itself, or an overrun if it breaks a limit."""
+        if self.memory and (outcome.peak_mb or 0) * 1e6 > self.memory:
+            status, limit = "memory", self.memory.human_readable(decimal=True)
+        elif self.seconds and (outcome.seconds or 0) > self.seconds:
+            status, limit = "timeout", f"{self.seconds:g} s"
+        else:
+            return outcome
+        message = f"It went over the limit of {limit}."
+        return replace(outcome, status=status, message=message, values={}, result=None)
 
 
 class Experiment(Settings):
@@ -90,6 +107,16 @@ class Experiment(Settings):
     seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[0], min_length=1)
     plugins: list[Path] = []
     limits: Limits = Limits()
+    rank_by: str | None = Field(default=None, description="A measure, such as recovery.ce.")
+    _base: Path = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        self._base = (context or {}).get("base") or Path.cwd()
+
+    @property
+    def base(self) -> Path:
+        """The folder that the paths among plugins' parameters are relative to."""
+        return self._base
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:

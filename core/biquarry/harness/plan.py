@@ -4,27 +4,34 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from biquarry.api.read import read
 from biquarry.harness.experiment import DatasetEntry, Experiment, MinerEntry
+from biquarry.harness.journal import RUNS, Journal
+from biquarry.harness.keys import DataKeys, PluginKeys, data_keys
 from biquarry.io.folder import short_hash
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError, NotApplicable
+from biquarry.model.errors import InputError, NotApplicable, PluginError, suggestion
 from biquarry.model.run import Run
+from biquarry.model.runs import with_params
 from biquarry.plugin.base import blaming
-from biquarry.plugin.interfaces import Evaluator, Miner, Source
+from biquarry.plugin.interfaces import SEES_SAMPLES, Evaluator, Miner, Source
 from biquarry.plugin.registry import registry
 
 
 @dataclass(frozen=True)
 class Input:
-    """One dataset of the plan: a file, or a source at one point of its grid."""
+    """One dataset of the plan: a file, or a source at one `point` of its grid."""
 
     name: str
     entry: DatasetEntry
     source: Source | None
+    point: Mapping[str, Any]
+    recipe: str = ""
+    """For a pure source, the key that with a seed settles the data, so they need not be drawn."""
 
     def load(self, seed: int) -> Dataset:
         """The data. A source draws them anew for each seed."""
@@ -45,25 +52,68 @@ class Input:
 
 @dataclass(frozen=True)
 class Contender:
-    """One miner of the plan, at one point of its grid."""
+    """One miner of the plan, with the parameters `given`, at one `point` of its grid."""
 
     name: str
     miner: Miner
     given: Mapping[str, Any]
+    point: Mapping[str, Any]
+    key: str
+
+    @property
+    def label(self) -> str:
+        return with_params(self.name, self.given)
 
 
-class Job(NamedTuple):
+class Draw:
+    """A dataset at one seed. A source's `fault` is that seed's alone."""
+
+    def __init__(self, dataset: Input, seed: int, journal: Journal) -> None:
+        self._load, self.fault = partial(dataset.load, seed), ""
+        self.name = f"{dataset.name} {dataset.source and seed}"
+        recipe = dataset.recipe and short_hash([dataset.recipe, seed], 24)
+        if recipe and (known := journal.look_up(recipe)):
+            self.keys = DataKeys(*known)
+            return
+        try:
+            self.keys = data_keys(self.data)
+        except (InputError, PluginError) as fault:
+            self.keys, self.fault = DataKeys("", "", ""), str(fault)
+        if recipe and not self.fault:
+            journal.write(recipe, self.keys)
+
+    @cached_property
+    def data(self) -> Dataset:
+        return self._load()
+
+
+@dataclass(frozen=True)
+class Job:
     """One run."""
 
     dataset: Input
     seed: int
     contender: Contender
+    draw: Draw
+
+    @property
+    def content(self) -> tuple[str, Dataset]:
+        """The data, and a name under which a worker may keep them for later steps."""
+        return f"{self.draw.keys.whole} {self.draw.name}", self.draw.data
+
+    @cached_property
+    def key(self) -> str:
+        """All that the result depends on."""
+        sees_samples = self.contender.miner.requirements() & SEES_SAMPLES
+        keys, entry = self.draw.keys, self.dataset.entry
+        data = keys.labelled if sees_samples else keys.blind
+        parts = [data, entry.transform, entry.top_genes, self.contender.key, self.seed]
+        return short_hash(parts, 16)
 
     @property
     def folder(self) -> str:
         """Where its result goes. No id or alias of the user's becomes part of a path."""
-        miner = self.contender.miner
-        return f"runs/{miner.name}-{short_hash([self.dataset.spec, miner.params(), self.seed])}"
+        return f"{RUNS}/{self.contender.miner.name}-{self.key}"
 
 
 @dataclass(frozen=True)
@@ -72,57 +122,106 @@ class Plan:
     seeds: Sequence[int]
     contenders: Sequence[Contender]
     evaluators: Mapping[str, Evaluator]
+    asked_measure: str | None
 
-    def jobs(self) -> Iterator[Job]:
-        """The runs, with those on the same data together."""
+    def jobs(self, journal: Journal) -> Iterator[Job]:
+        """The runs with their data. A file is read once, and a source drawn once for each seed."""
         for dataset in self.datasets:
+            draw = None
             for seed in self.seeds:
-                yield from (Job(dataset, seed, contender) for contender in self.contenders)
+                draw = draw if draw and not dataset.source else Draw(dataset, seed, journal)
+                yield from (Job(dataset, seed, each, draw) for each in self.contenders)
+
+    def run_names(self) -> list[str]:
+        """A name for each row of the table, which stays when data or code are edited or moved."""
+        return [
+            short_hash([dataset.name, contender.label, seed])
+            for dataset in self.datasets
+            for seed in self.seeds
+            for contender in self.contenders
+        ]
+
+    @property
+    def n_runs(self) -> int:
+        return len(self.datasets) * len(self.seeds) * len(self.contenders)
+
+    @cached_property
+    def evaluator_keys(self) -> dict[str, str]:
+        key = PluginKeys()
+        return {name: key(evaluator) for name, evaluator in self.evaluators.items()}
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that the miners' and evaluators' parameters name."""
+        plugins = [*(each.miner for each in self.contenders), *self.evaluators.values()]
+        return sorted({path for plugin in plugins for path in plugin.files()})
+
+    @property
+    def better(self) -> dict[str, str]:
+        """Each measure's direction, by its column."""
+        return {
+            f"{name}.{measure}": declared.better
+            for name, evaluator in self.evaluators.items()
+            for measure, declared in evaluator.measures.items()
+        }
+
+    @property
+    def rank_by(self) -> list[str]:
+        """The measures that may rank the miners, in order of preference."""
+        directed = [column for column, way in self.better.items() if way != "neither"]
+        if self.asked_measure is None:
+            return sorted(directed, key=lambda c: not self.evaluators[c.rpartition(".")[0]].judges)
+        if self.asked_measure not in directed:
+            raise InputError(f"rank_by: {suggestion(self.asked_measure, directed)}")
+        return [self.asked_measure]
 
 
-def make_plan(experiment: Experiment, base: Path) -> Plan:
+def make_plan(experiment: Experiment) -> Plan:
     """Build every plugin and read every file, so that no mistake shows only hours later."""
-    create = registry().create
-    evaluators: dict[str, Evaluator] = {}
+    base, evaluators = experiment.base, dict[str, Evaluator]()
     for entry in experiment.evaluators:
         name = entry.alias or entry.name
         if name in evaluators:
             raise InputError(f"Two evaluators are called {name!r}. Give one of them an alias.")
-        evaluators[name] = create(Evaluator, entry.name, entry.params, base)
+        evaluators[name] = registry().create(Evaluator, entry.name, entry.params, base)
+    key = PluginKeys()
+    datasets = [found for entry in experiment.datasets for found in _inputs(entry, base, key)]
+    contenders = [found for entry in experiment.miners for found in _contenders(entry, base, key)]
+    # A grid may pass through the defaults that are listed beside it.
+    miners = [(each.key, bool(each.point)) for each in contenders]
+    for listed in ([short_hash(d.spec) for d in datasets], miners, [c.label for c in contenders]):
+        if len(set(listed)) < len(listed):
+            raise InputError("A dataset or a miner is listed twice with the same parameters.")
     plan = Plan(
-        _named_apart([found for entry in experiment.datasets for found in _inputs(entry, base)]),
-        experiment.seeds,
-        [found for entry in experiment.miners for found in _contenders(entry, base)],
-        evaluators,
+        _named_apart(datasets), experiment.seeds, contenders, evaluators, experiment.rank_by
     )
-    if len({job.folder for job in plan.jobs()}) < sum(1 for _ in plan.jobs()):
-        raise InputError("A dataset or a miner is listed twice with the same parameters.")
+    _ = plan.rank_by
     _check_inputs(plan)
     return plan
 
 
-def _inputs(entry: DatasetEntry, base: Path) -> Iterator[Input]:
+def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]:
     if entry.source is None:
         assert entry.path is not None
-        yield Input(entry.alias or entry.path.name, entry, None)
+        yield Input(entry.alias or entry.path.name, entry, None, {})
         return
     for point in entry.points():
         source = registry().create(Source, entry.source, entry.params | point, base)
         shown = point if entry.alias else entry.params | point
-        yield Input(with_params(entry.alias or entry.source, shown), entry, source)
+        yield Input(
+            with_params(entry.alias or entry.source, shown),
+            entry,
+            source,
+            point,
+            key(source) if source.pure else "",
+        )
 
 
-def _contenders(entry: MinerEntry, base: Path) -> Iterator[Contender]:
+def _contenders(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Contender]:
     for point in entry.points():
         given = entry.params | point
         miner = registry().create(Miner, entry.name, given, base)
-        yield Contender(entry.alias or entry.name, miner, given)
-
-
-def with_params(name: str, params: Mapping[str, Any]) -> str:
-    """A name for people: `planted(noise=0.25)`."""
-    shown = ", ".join(f"{key}={value}" for key, value in params.items())
-    return f"{name}({shown})" if shown else name
+        yield Contender(entry.alias or entry.name, miner, given, point, key(miner))
 
 
 def _named_apart(datasets: list[Input]) -> list[Input]:

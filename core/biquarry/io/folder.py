@@ -15,6 +15,7 @@ from typing import Any
 from biquarry.model.errors import InputError
 
 FORMAT_VERSION = 1
+STAGING = ".biquarry-staging-"
 Writers = Mapping[str, Callable[[Path], object]]
 
 # Entries of a manifest that differ between two writings of the same thing.
@@ -61,7 +62,7 @@ def check_writable(manifest: Path, names: Iterable[str]) -> dict[str, Any] | Non
 def is_ours(path: Path, manifest: Mapping[str, Any] | None) -> bool:
     """Whether a file is just as the manifest lists it."""
     listed = manifest["files"].get(path.name) if manifest else None
-    return listed is not None and path.is_file() and _digest(path) == listed
+    return listed is not None and path.is_file() and file_digest(path) == listed
 
 
 def short_hash(value: object, length: int = 12) -> str:
@@ -81,12 +82,12 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
     """Write files beside a manifest that holds `record`. The same record again adds to them."""
     folder = manifest.parent
     earlier = check_writable(manifest, ())
-    staging = _nearest_existing(folder) / f".biquarry-{uuid.uuid4().hex[:12]}"
+    staging = _nearest_existing(folder) / f"{STAGING}{uuid.uuid4().hex[:12]}"
     staging.mkdir()
     try:
         for name, write in writers.items():
             write(staging / name)
-        files = {name: _digest(staging / name) for name in writers}
+        files = {name: file_digest(staging / name) for name in writers}
         record = json.loads(json.dumps({"format_version": FORMAT_VERSION, **record}))
         kept = earlier["files"] if earlier and _same(earlier, record, files) else {}
         if earlier and not kept and not overwrite:
@@ -95,10 +96,16 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
         check_writable(manifest, [n for n in files if not is_ours(folder / n, {"files": files})])
         text = json.dumps({**record, "files": kept | files}, indent=2, ensure_ascii=False)
         (staging / manifest.name).write_text(text + "\n", encoding="utf-8")
-        _move(staging, folder, [*files, manifest.name])
-        for path in folder.iterdir():
-            if path.name not in kept | files and is_ours(path, earlier):
-                path.unlink()
+        if folder.exists():
+            # In this order, every file fits the manifest beside it whenever the writing may stop.
+            for path in folder.iterdir():
+                if path.name not in kept and is_ours(path, earlier):
+                    path.unlink()
+            for name in [manifest.name, *files]:
+                (staging / name).replace(folder / name)
+        else:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            staging.rename(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
@@ -109,19 +116,10 @@ def _same(earlier: Mapping[str, Any], record: Mapping[str, Any], files: Mapping[
     ) and all(earlier["files"].get(name, digest) == digest for name, digest in files.items())
 
 
-def _move(staging: Path, folder: Path, names: Iterable[str]) -> None:
-    if folder.exists():
-        for name in names:
-            (staging / name).replace(folder / name)
-    else:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        staging.rename(folder)
-
-
 def _nearest_existing(path: Path) -> Path:
     return next(place for place in (path, *path.absolute().parents) if place.exists())
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,9 +1,11 @@
 """Result folders: result.json and Parquet tables."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 import pandas as pd
@@ -16,6 +18,7 @@ from biquarry.io.folder import (
     is_ours,
     publish,
     read_manifest,
+    short_hash,
 )
 from biquarry.model.errors import InputError, PluginError
 from biquarry.model.result import Graph, Graphs, LazyGraph, Provenance, Result, SetOrder
@@ -23,12 +26,35 @@ from biquarry.model.result import Graph, Graphs, LazyGraph, Provenance, Result, 
 MANIFEST = "result.json"
 
 
+class _Manifest(Provenance):
+    tables: list[str]
+    graphs: list[str]
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A result in its stored form: the manifest's entries, and each file's bytes."""
+
+    record: Mapping[str, Any]
+    files: Mapping[str, bytes]
+
+    @property
+    def stamp(self) -> str:
+        """A hash of the files."""
+        return short_hash({name: sha256(file).hexdigest() for name, file in self.files.items()})
+
+
 def save(
     result: Result, folder: Path, *, overwrite: bool = False, exports: Writers | None = None
 ) -> None:
     """Write a result, and any `exports` beside it."""
+    write_packed(pack(result), folder, overwrite=overwrite, exports=exports)
+
+
+def pack(result: Result) -> Packed:
     try:
-        tables = _tables(result)
+        files = {_file(name): _to_bytes(table) for name, table in _tables(result).items()}
     except (pa.ArrowException, TypeError) as error:
         miner = result.provenance["miner"]
         raise PluginError(f"The miner {miner!r} gave values that no table holds: {error}") from None
@@ -39,8 +65,14 @@ def save(
         "tables": list(result.tables),
         "graphs": list(result.graphs),
     }
-    writers = {_file(name): partial(_write, table) for name, table in tables.items()}
-    publish(folder / MANIFEST, record, {**writers, **(exports or {})}, overwrite)
+    return Packed(record, files)
+
+
+def write_packed(
+    packed: Packed, folder: Path, *, overwrite: bool, exports: Writers | None = None
+) -> None:
+    writers = {name: partial(Path.write_bytes, data=file) for name, file in packed.files.items()}
+    publish(folder / MANIFEST, packed.record, {**writers, **(exports or {})}, overwrite)
 
 
 def add_exports(folder: Path, exports: Writers) -> None:
@@ -48,22 +80,32 @@ def add_exports(folder: Path, exports: Writers) -> None:
     publish(folder / MANIFEST, _manifest(folder), exports, overwrite=False)
 
 
-def load(folder: Path, order: Callable[[SetOrder], Graph]) -> Result:
-    """Read a result. `order` builds its Hasse diagrams, should they be asked for."""
+def read_packed(folder: Path) -> Packed:
+    """A folder's result, checked against its manifest."""
     manifest = _manifest(folder)
-    read = partial(_read, folder, manifest)
     try:
-        provenance = TypeAdapter(Provenance).validate_python(manifest)
-        tables, graphs, truncated = manifest["tables"], manifest["graphs"], manifest["truncated"]
-    except (ValueError, KeyError) as error:
+        TypeAdapter(_Manifest).validate_python(manifest)
+    except ValueError as error:
         raise InputError(f"{folder / MANIFEST} is damaged: {error}") from None
+    names = [name for name in manifest["files"] if name.endswith(".parquet")]
+    for path in (folder / Path(name).name for name in names):
+        if not is_ours(path, manifest):
+            raise InputError(f"{path} is missing, or has changed since it was saved. Mine again.")
+    return Packed(manifest, {name: (folder / Path(name).name).read_bytes() for name in names})
+
+
+def unpack(packed: Packed, order: Callable[[SetOrder], Graph]) -> Result:
+    """The inverse of `pack`. `order` builds its Hasse diagrams, should they be asked for."""
+    record, read = packed.record, partial(_read, packed)
+    provenance = cast(Provenance, {key: record[key] for key in Provenance.__annotations__})
+    tables, graphs, truncated = record["tables"], record["graphs"], record["truncated"]
     genes, conditions = (
         pd.Index(read(f"{axis}s")["id"].to_pylist(), dtype=str, name=axis)
         for axis in ("gene", "condition")
     )
 
     def graph(number: int) -> LazyGraph:
-        if _file(f"sets.{number}") in manifest["files"]:
+        if _file(f"sets.{number}") in packed.files:
             return SetOrder(arrow.sets_from_table(read(f"sets.{number}")))
         return partial(arrow.graph_from_tables, read(f"nodes.{number}"), read(f"edges.{number}"))
 
@@ -109,17 +151,18 @@ def _file(name: str) -> str:
     return f"{quote(name, safe='')}.parquet"
 
 
-def _write(table: pa.Table, path: Path) -> None:
+def _to_bytes(table: pa.Table) -> bytes:
     import pyarrow.parquet as pq
 
-    pq.write_table(table, path, use_dictionary=["genes.list.element"], write_statistics=False)
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, use_dictionary=["genes.list.element"], write_statistics=False)
+    return bytes(sink.getvalue())
 
 
-def _read(folder: Path, manifest: Mapping[str, Any], name: str) -> pa.Table:
+def _read(packed: Packed, name: str) -> pa.Table:
     import pyarrow.parquet as pq
 
-    path = folder / _file(name)
-    if not is_ours(path, manifest):
-        raise InputError(f"{path} is missing, or has changed since it was saved. Mine again.")
-    with pq.ParquetFile(path) as file:
-        return file.read()
+    if _file(name) not in packed.files:
+        raise InputError(f"The result's {MANIFEST} is damaged: it does not list {_file(name)}.")
+    with pq.ParquetFile(pa.BufferReader(packed.files[_file(name)])) as file:
+        return file.read(use_threads=False)

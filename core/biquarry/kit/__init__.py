@@ -4,6 +4,7 @@ from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, coverin
 from biquarry.kit.concepts import ConceptMiner, joined_names
 from biquarry.kit.jit import aligned_zeros, inline, kernel
 from biquarry.kit.null import chance_ceiling, log_choices, shuffled
+from biquarry.kit.profiles import cluster_patterns, standardised
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
@@ -32,6 +33,7 @@ __all__ = [
     "TooManyConcepts",
     "aligned_zeros",
     "chance_ceiling",
+    "cluster_patterns",
     "count_bits",
     "covering_pairs",
     "gather",
@@ -47,6 +49,7 @@ __all__ = [
     "seeded_ceiling",
     "shuffled",
     "squared_residues",
+    "standardised",
     "top",
     "top_uncovered",
     "unpack",

@@ -41,7 +41,7 @@ def _numba() -> Any:
 
     class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, started: Any) -> None:
-            _announce_compiling()
+            announce_compiling()
 
         def on_end(self, ended: Any) -> None:
             pass
@@ -51,5 +51,5 @@ def _numba() -> Any:
 
 
 @cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     logging.getLogger("biquarry").info("Compiling kernels. This happens once; later runs skip it.")

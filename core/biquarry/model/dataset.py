@@ -140,6 +140,10 @@ class Dataset:
             origin={},
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.values.flags.writeable = False  # unpickling would allow writes
+
     def __repr__(self) -> str:
         return f"Dataset({len(self.genes):,} genes x {len(self.conditions):,} conditions)"
 

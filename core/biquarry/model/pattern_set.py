@@ -7,7 +7,7 @@ from typing import Any, Self, overload
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from biquarry.model.arrays import (
     Bits,
@@ -75,6 +75,30 @@ class PatternSet:
             if any(p.errors for p in listed)
             else None,
         )
+
+    @classmethod
+    def from_masks(
+        cls,
+        rows: ArrayLike,
+        columns: ArrayLike,
+        genes: pd.Index,
+        conditions: pd.Index,
+        **parts: Any,
+    ) -> Self:
+        """The inverse of `to_masks`. `parts` are further fields, such as `scores`."""
+        down, across = np.asarray(rows), np.asarray(columns)
+        shapes = [(*down.shape[:1], len(ids)) for ids in (genes, conditions)]
+        if not down.size and not across.size:
+            down, across = np.zeros((0, len(genes))), np.zeros((0, len(conditions)))
+        elif [down.shape, across.shape] != shapes or not all(
+            mask.dtype == bool or np.isin(mask, (0, 1)).all() for mask in (down, across)
+        ):
+            raise InputError(
+                f"Masks hold True and False, as patterns x {len(genes)} genes and patterns x "
+                f"{len(conditions)} conditions. These are {down.shape} and {across.shape}."
+            )
+        offsets, members = offsets_of(np.count_nonzero(down, axis=1)), np.nonzero(down)[1]
+        return cls(genes, conditions, offsets, members.astype(np.int32), pack(across != 0), **parts)
 
     @cached_property
     def n_genes(self) -> Ints:

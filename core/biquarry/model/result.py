@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
+from numpy.typing import ArrayLike
 from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
 from biquarry.model.arrays import Bits
@@ -15,6 +16,8 @@ from biquarry.model.pattern_set import PatternSet
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from biquarry.model.dataset import Dataset
 
 Graph: TypeAlias = "nx.Graph[Any]"
 LazyGraph: TypeAlias = "Graph | Callable[[], Graph] | SetOrder"
@@ -96,6 +99,20 @@ class Result:
     """What the preparation learnt about each gene, a column a step."""
     miner_class: type | None = None
     """Lets a miner that is in no registry mine again. It is not stored."""
+
+    @classmethod
+    def from_masks(cls, rows: ArrayLike, columns: ArrayLike, data: "Dataset") -> "Result":
+        """Patterns made elsewhere, as patterns x genes and patterns x conditions of `data`."""
+        return cls.from_patterns(
+            PatternSet.from_masks(rows, columns, data.genes, data.conditions), data
+        )
+
+    @classmethod
+    def from_patterns(cls, patterns: Iterable[Pattern], data: "Dataset") -> "Result":
+        """Patterns made elsewhere, such as those of `read_patterns`, ready to be evaluated."""
+        from biquarry.api.external import result_of
+
+        return result_of(patterns, data)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write the result to a folder, from which `biquarry.load` reads it."""

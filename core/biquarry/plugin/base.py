@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import ValidationInfo, model_serializer, model_validator
@@ -30,6 +31,20 @@ class Plugin(Settings):
     def headline(cls) -> str:
         """The first line of the description."""
         return cls.description().partition("\n")[0]
+
+    @classmethod
+    def has_defaults(cls) -> bool:
+        """Whether it can be made without any parameter."""
+        return not any(field.is_required() for field in cls.model_fields.values())
+
+    def files(self) -> list[Path]:
+        """The files that it reads. Experiments cache by their content, and send them to workers."""
+        values = (value for part in plugins_in(self) for value in _values(part))
+        return [value for value in values if isinstance(value, Path)]
+
+    def code_modules(self) -> list[str]:
+        """Imported modules, beyond its own package, whose code decides its outcome."""
+        return []
 
     def params(self) -> dict[str, Any]:
         """Every parameter's value, in JSON's types."""
@@ -64,6 +79,19 @@ class Plugin(Settings):
             if is_plugin and isinstance(inner, dict) and isinstance(default, dict):
                 params[key] = inner if "name" in inner else default | inner
         return validate(params)
+
+
+def plugins_in(plugin: Plugin) -> Iterator[Plugin]:
+    """A plugin, and all that are among its parameters."""
+    yield plugin
+    for value in _values(plugin):
+        if isinstance(value, Plugin):
+            yield from plugins_in(value)
+
+
+def _values(plugin: Plugin) -> Iterator[Any]:
+    for _, value in plugin:
+        yield from value if isinstance(value, list | tuple) else [value]
 
 
 @contextmanager

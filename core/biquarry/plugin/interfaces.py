@@ -45,11 +45,16 @@ class Needs(Flag):
     """Categorical genes, if there are any. Other miners refuse such data."""
 
 
+SEES_SAMPLES = Needs.LABELS | Needs.SAMPLE_INFO
+
+
 class Miner(Plugin):
     """Finds patterns in a matrix."""
 
     kind = "miner"
     needs: ClassVar[Needs] = Needs.NOTHING
+    repeatable: ClassVar[bool] = True
+    """Whether it can mine other data, as the evaluators that shuffle or resample ask."""
 
     @abstractmethod
     def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
@@ -62,7 +67,7 @@ class Miner(Plugin):
 
     def is_supervised(self) -> bool:
         """Whether the labels can shape its patterns, which they then cannot be tested against."""
-        return bool(self.requirements() & (Needs.LABELS | Needs.SAMPLE_INFO))
+        return bool(self.requirements() & SEES_SAMPLES)
 
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
         """For a miner that learns a classifier: samples x classes, the log evidence for each."""
@@ -105,6 +110,9 @@ class Evaluator(Plugin):
 
     kind = "evaluator"
     measures: ClassVar[Mapping[str, Measure]] = {}
+    """The first that has a direction is the one that an experiment ranks by."""
+    judges: ClassVar[bool] = True
+    """False for one that only describes, and so ranks miners only if nothing else does."""
 
     @abstractmethod
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
@@ -118,6 +126,8 @@ class Source(Plugin):
     """Generates or fetches data."""
 
     kind = "source"
+    pure: ClassVar[bool] = False
+    """Whether its parameters and the seed settle the data, so a cached run needs no new draw."""
 
     @abstractmethod
     def load(self, run: Run) -> Dataset:

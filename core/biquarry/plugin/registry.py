@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -22,6 +22,7 @@ from biquarry.plugin.hooks import PROJECT, Hooks
 from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
 
 Kind = TypeVar("Kind", bound=Plugin)
+PluginTexts = Mapping[Path, bytes]  # read once, so that every worker runs the same code
 KINDS: tuple[type[Plugin], ...] = (Miner, Discretizer, Evaluator, Source, Reader)
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
@@ -29,16 +30,14 @@ NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 class Registry:
     """The plugin classes by kind and name. A broken installed plugin is a line of `problems`."""
 
-    def __init__(self, files: Sequence[Path] = ()) -> None:
-        self.files = tuple(files)
+    def __init__(self, files: PluginTexts | None = None) -> None:
+        self.files = dict(files or {})
         self.classes: dict[str, dict[str, type[Plugin]]] = {kind.kind: {} for kind in KINDS}
         self.problems: list[str] = []
         for entry in sorted(entry_points(group=PROJECT), key=_ours_first):
             self.problems += self._add(f"{entry.name} ({entry.value})", entry.load)
-        for path in self.files:
-            if not path.is_file():
-                raise InputError(f"There is no plugin file {path}.")
-            if problems := self._add(str(path), partial(_import_file, path)):
+        for path, text in self.files.items():
+            if problems := self._add(str(path), partial(_import_file, path, text)):
                 raise InputError(" ".join(problems))
 
     def find(self, kind: type[Kind], name: str) -> type[Kind]:
@@ -103,13 +102,12 @@ def _checked(plugin: Any, kind: type[Plugin]) -> type[Plugin]:
     return plugin
 
 
-def _import_file(path: Path) -> ModuleType:
+def _import_file(path: Path, text: bytes) -> ModuleType:
     """Run a file as a module, once for each text that it has had."""
-    text = path.read_bytes()
     name = "biquarry_file_" + hashlib.sha256(bytes(path) + text).hexdigest()[:12]
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
+        vars(module).update(__file__=str(path), __source__=text)
         try:
             exec(compile(text, path, "exec"), vars(module))
         except BaseException:
@@ -136,8 +134,19 @@ def registry() -> Registry:
 def plugin_files(*paths: str | PathLike[str]) -> Iterator[None]:
     """Make the plugins of these Python files known by name inside a `with` block."""
     current = registry()
-    files = tuple(dict.fromkeys([*current.files, *(Path(path).resolve() for path in paths)]))
-    token = _active.set(current if files == current.files else Registry(files))
+    files = dict(current.files)
+    for path in (Path(path).resolve() for path in paths):
+        if not path.is_file():
+            raise InputError(f"There is no plugin file {path}.")
+        files[path] = path.read_bytes()
+    with using(current if files == current.files else Registry(files)):
+        yield
+
+
+@contextmanager
+def using(known: Registry) -> Iterator[None]:
+    """Look plugins up in this registry inside a `with` block."""
+    token = _active.set(known)
     try:
         yield
     finally:

@@ -17,6 +17,7 @@ class Synthetic(Source):
     """
 
     name = "fmaca-synthetic"
+    pure = True
 
     n_samples: int = Field(default=1800, ge=10, le=10**7, description="The number of samples.")
     noise: float = Field(default=0.25, ge=0, le=1, description="The share that are wholly random.")

@@ -28,6 +28,7 @@ class Planted(Source):
     """
 
     name = "planted"
+    pure = True
 
     pattern: Literal[
         "constant", "shift", "scale", "shift-scale", "order", "plaid", "range", "counts"

@@ -1,5 +1,7 @@
-"""Known biclusters or gene modules."""
+"""Biclusters and gene modules in files: known ones, or another program's."""
 
+from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -30,16 +32,23 @@ def read_truth(path: Path, genes: pd.Index, conditions: pd.Index) -> PatternSet:
     """Biclusters from JSON. Gene sets give modules with no conditions, cut to the data's genes."""
     if not plain_name(path).endswith(".json"):
         modules = [
-            Pattern(
-                [gene for gene in dict.fromkeys(members) if gene in genes], [], notes={"name": name}
-            )
-            for name, members in read_gene_sets(path).items()
+            Pattern([gene for gene in module.genes if gene in genes], [], notes=module.notes)
+            for module in read_patterns(path)
         ]
         with reading(path):
             if not any(module.genes for module in modules):
                 raise InputError(f"It has none of the data's genes, such as {examples(genes, 3)}.")
         return PatternSet.of([module for module in modules if module.genes], genes, conditions)
-    with open_text(path) as text:
+    with reading(path):
+        return PatternSet.of(read_patterns(path), genes, conditions)
+
+
+def read_patterns(path: str | PathLike[str], conditions: Iterable[str] = ()) -> list[Pattern]:
+    """Biclusters from JSON, or gene sets such as a GMT file's, each with these `conditions`."""
+    if not plain_name(Path(path)).endswith(".json"):
+        sets, conditions = read_gene_sets(path).items(), list(conditions)
+        return [Pattern(dict.fromkeys(genes), conditions, notes={"name": n}) for n, genes in sets]
+    with open_text(Path(path)) as text:
         try:
             found = _Truth.model_validate_json(text.read()).biclusters
         except ValidationError as error:
@@ -47,4 +56,4 @@ def read_truth(path: Path, genes: pd.Index, conditions: pd.Index) -> PatternSet:
                 f"{error.errors()[0]['msg']}. The form is "
                 '{"biclusters": [{"genes": [...], "samples": [...]}]}.'
             ) from None
-        return PatternSet.of([Pattern(b.genes, b.samples) for b in found], genes, conditions)
+    return [Pattern(bicluster.genes, bicluster.samples) for bicluster in found]

@@ -89,11 +89,10 @@ def test_an_experiment_may_grow_but_not_replace_another(cli, experiment):
     experiment.write_text(EXPERIMENT.replace("[0, 1]", "[3]"))
     assert "--overwrite" in cli("run e.toml -o out", 2).stderr
     cli("run e.toml -o out --overwrite")
-    table, matrix = (experiment.parent / name for name in ("out/runs.tsv", "expression.tsv"))
-    before = table.read_text()
-    matrix.write_text(matrix.read_text().replace("0.5", "0.6"))
-    assert "--overwrite" in cli("run e.toml -o out", 2).stderr
-    assert table.read_text() == before
+    table = experiment.parent / "out/runs.tsv"
+    table.write_text("my notes")
+    assert "will not be replaced" in cli("run e.toml -o out --overwrite", 2).stderr
+    assert table.read_text() == "my notes"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,71 @@
+"""An experiment's comparison in the terminal."""
+
+import pandas as pd
+from rich.text import Text
+
+from biquarry.cli.terminal import as_text, say, show_table
+from biquarry.model.runs import COLUMNS, Comparison, Ranking
+
+_MINERS_ACROSS = 3
+_MOST_TABLES = 4
+_MOST_MESSAGES = 20
+
+
+def show_comparison(comparison: Comparison) -> None:
+    """Every measure if the experiment is small, then the rankings, then what went wrong."""
+    runs = comparison.runs
+    n_across = -(-runs["contender"].nunique() // _MINERS_ACROSS)
+    if runs["dataset"].nunique() * n_across <= _MOST_TABLES:
+        for dataset, rows in runs.groupby("dataset", sort=False):
+            _show_means(str(dataset), rows)
+    for name, ranking in comparison.rankings.items():
+        _show_ranking(f"Ranking by {comparison.measure} ({name})", ranking)
+    for note in comparison.notes:
+        say(note)
+    said = runs[runs["message"] != ""].drop_duplicates(["miner", "status", "message"])
+    for row in said[:_MOST_MESSAGES].itertuples():
+        say(f"\n{row.miner} on {row.dataset} ({row.status}): {row.message}")
+
+
+def _show_ranking(title: str, ranking: Ranking) -> None:
+    rows = [
+        (miner, rank, mean, "-" if pd.isna(low) else f"{as_text(low)} to {as_text(high)}", failed)
+        for miner, rank, mean, low, high, failed in ranking.table.itertuples()
+    ]
+    show_table(title, ["miner", "mean rank", "mean", "95% interval", "share failed"], rows)
+    if pd.notna(ranking.friedman_p):
+        say(
+            f"{len(ranking.scores):,} cases. Friedman's p is {ranking.friedman_p:.2g}; mean ranks "
+            f"over {ranking.critical_difference:.2f} apart differ at the 5% level."
+        )
+
+
+def _show_means(dataset: str, runs: pd.DataFrame) -> None:
+    others = runs.columns.difference([*COLUMNS, "contender", "score"], sort=False)
+    measures = ["n_patterns", "seconds", *others]
+    by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("contender", sort=False)
+    means, statuses = (
+        by_miner[measures].mean().T.dropna(how="all"),
+        by_miner["status"].agg(_counted),
+    )
+    cells = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}
+    cells = {"runs": [Text(status) for status in statuses], **cells}
+    for first in range(0, len(statuses), _MINERS_ACROSS):
+        shown = slice(first, first + _MINERS_ACROSS)
+        rows = [(measure, *row[shown]) for measure, row in cells.items()]
+        show_table(
+            f"{dataset}: means over seeds, * for the best", ["", *statuses.index[shown]], rows
+        )
+
+
+def _counted(statuses: pd.Series) -> str:
+    return ", ".join(f"{count} {status}" for status, count in statuses.value_counts().items())
+
+
+def _marked(values: pd.Series, better: str | None) -> list[Text]:
+    best = {"higher": values.max(), "lower": values.min()}.get(better or "")
+    wins = (values == best) & (values.nunique(dropna=False) > 1)
+    return [
+        Text(f"*{as_text(value)}", "bold") if won else Text(as_text(value))
+        for value, won in zip(values, wins, strict=True)
+    ]

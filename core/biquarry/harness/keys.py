@@ -1,0 +1,77 @@
+"""Cache keys. Each covers all that can change an outcome, and no name or place that cannot."""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from biquarry.api.mine import versions
+from biquarry.io.folder import file_digest, short_hash
+from biquarry.model.dataset import Dataset
+from biquarry.plugin.base import Plugin, plugins_in
+
+
+class DataKeys(NamedTuple):
+    """The content of data: as most miners see it, with the sample sheet, and as judged."""
+
+    blind: str
+    labelled: str
+    whole: str
+
+
+def data_keys(data: Dataset) -> DataKeys:
+    blind = short_hash([data.digest, _text(data.gene_info), data.ordered], 16)
+    labelled = short_hash([blind, _text(data.condition_info), data.label], 16)
+    truth = data.truth and [
+        data.truth.offsets.tolist(),
+        data.truth.gene_rows.tolist(),
+        data.truth.condition_bits.tolist(),
+    ]
+    sets = {name: list(genes) for name, genes in (data.gene_sets or {}).items()}
+    return DataKeys(blind, labelled, short_hash([labelled, truth or None, sets], 16))
+
+
+class PluginKeys:
+    """Keys of plugins: their parameters, the files that those name, and the code behind them."""
+
+    def __init__(self) -> None:
+        self._code, self._file = cache(_code), cache(file_digest)
+
+    def __call__(self, plugin: Plugin) -> str:
+        files = {str(path): self._file(path) for path in plugin.files() if path.is_file()}
+        code = sorted(map(self._code, set(_packages(plugin))))
+        return short_hash([plugin.name, with_texts(plugin.params(), files), code, versions()], 16)
+
+
+def with_texts(value: Any, texts: Mapping[str, str]) -> Any:
+    """A JSON value in which the strings among `texts` are replaced."""
+    if isinstance(value, dict):
+        return {key: with_texts(item, texts) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts(item, texts) for item in value]
+    return texts.get(value, value) if isinstance(value, str) else value
+
+
+def _text(table: pd.DataFrame) -> list[Any]:
+    return [[str(name), [*map(repr, column.tolist())]] for name, column in table.items()]
+
+
+def _packages(plugin: Plugin) -> Iterator[str]:
+    for part in plugins_in(plugin):
+        classes = (cls for cls in type(part).__mro__ if issubclass(cls, Plugin))
+        yield from (module.partition(".")[0] for module in part.code_modules())
+        yield from (cls.__module__.partition(".")[0] for cls in classes)
+
+
+def _code(package: str) -> str:
+    """A hash of all Python files of a package. Of a plugin file, the text that was run."""
+    module = sys.modules[package]
+    if hasattr(module, "__source__"):
+        return hashlib.sha256(module.__source__).hexdigest()
+    folders = getattr(module, "__path__", [])
+    paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
+    return short_hash([file_digest(path) for path in paths or [Path(module.__file__ or "")]], 32)

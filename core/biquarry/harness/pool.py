@@ -1,0 +1,50 @@
+"""Worker processes on this machine."""
+
+from queue import Empty, LifoQueue
+from threading import Event
+from typing import Protocol
+
+from biquarry.harness.experiment import Limits
+from biquarry.harness.sandbox import Sandbox
+from biquarry.harness.steps import Outcome, Step
+from biquarry.model.dataset import Dataset
+from biquarry.plugin.registry import PluginTexts
+
+
+class Workers(Protocol):
+    """Somewhere to do steps. Several threads may call `perform` at once."""
+
+    def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
+        """Do a step on the data, whose content `key` names."""
+
+    def close(self) -> None:
+        """Cancel what is under way, and end all workers."""
+
+
+class Pool:
+    """As many sandboxes as there are steps at once. None is started before it is needed."""
+
+    def __init__(self, plugins: PluginTexts, threads: int, limits: Limits) -> None:
+        self._stop = Event()
+        self._settings = plugins, threads, limits, self._stop
+        self._idle: LifoQueue[Sandbox] = LifoQueue()
+
+    def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
+        try:
+            sandbox = self._idle.get_nowait()
+        except Empty:
+            sandbox = Sandbox(*self._settings)
+        try:
+            return sandbox.perform(step, key, data)
+        finally:
+            self._idle.put(sandbox)
+            if self._stop.is_set():
+                self.close()
+
+    def close(self) -> None:
+        self._stop.set()
+        while True:
+            try:
+                self._idle.get_nowait().close()
+            except Empty:
+                return

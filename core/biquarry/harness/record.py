@@ -1,0 +1,57 @@
+"""An experiment's folder: the table of runs and their ranking, beside the results."""
+
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from biquarry.harness.comparison import compare
+from biquarry.harness.plan import Plan
+from biquarry.io.export import write_tsv
+from biquarry.io.folder import (
+    Writers,
+    check_writable,
+    is_ours,
+    publish,
+    read_manifest,
+    refuse_different,
+)
+from biquarry.model.errors import InputError
+
+MANIFEST, TABLE, RANKING, EXACT = "experiment.json", "runs.tsv", "ranking.tsv", "runs.parquet"
+_ATTRS = ("better", "rank_by")
+
+
+def check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
+    """An experiment may grow, but rows of the earlier table go only with `overwrite`."""
+    earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT])
+    if earlier and not overwrite and not set(earlier["runs"]) <= set(plan.run_names()):
+        raise refuse_different(folder)
+
+
+def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
+    comparison = compare(runs)
+    writers: Writers = {
+        EXACT: runs.to_parquet,
+        TABLE: partial(write_tsv, runs),
+        RANKING: partial(write_tsv, comparison.to_frame()),
+    }
+    publish(
+        folder / MANIFEST,
+        {"runs": names, **{key: runs.attrs[key] for key in _ATTRS}},
+        writers,
+        overwrite=True,
+    )
+
+
+def load_runs(folder: str | PathLike[str]) -> pd.DataFrame:
+    """The table that `run_experiment` returned for this folder."""
+    path, manifest = Path(folder, EXACT), read_manifest(Path(folder, MANIFEST))
+    if manifest is None:
+        raise InputError(f"There is no finished experiment in {folder}: it has no {MANIFEST}.")
+    if not is_ours(path, manifest):
+        raise InputError(f"{path} is missing or has changed. Run the experiment again.")
+    runs = pd.read_parquet(path)
+    runs.attrs = {name: manifest[name] for name in _ATTRS}
+    return runs

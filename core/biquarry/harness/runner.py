@@ -1,0 +1,120 @@
+"""One run: its steps are recalled where they are on record, and sent to a worker where not."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from weakref import WeakValueDictionary
+
+from biquarry.api.mine import log
+from biquarry.harness.journal import Journal
+from biquarry.harness.plan import Job, Plan
+from biquarry.harness.pool import Workers
+from biquarry.harness.steps import Mining, Outcome, Scoring
+from biquarry.io import store
+from biquarry.io.folder import short_hash
+from biquarry.model.errors import InputError
+from biquarry.model.runs import FAILED, SCORED
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Runner:
+    plan: Plan
+    folder: Path
+    journal: Journal
+    _told: set[str] = field(default_factory=set)
+    _busy: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
+    _lock: Lock = field(default_factory=Lock)
+
+    def recalled(self, job: Job) -> Row | None:
+        """The run's row, if nothing is left to do for it."""
+        if job.draw.fault:
+            return self._row(job, Outcome("error", job.draw.fault), {})
+        if (mined := self._recall_mining(job)) is None:
+            return None
+        scores = {}
+        for name, key in self._scorings(job, mined):
+            if (outcome := self.journal.recall(key)) is None:
+                return None
+            scores[name] = outcome
+        return self._row(job, mined, scores)
+
+    def is_mined(self, job: Job) -> bool:
+        return not job.draw.fault and self._recall_mining(job) is not None
+
+    def run(self, job: Job, workers: Workers) -> Row:
+        """Do what is left. Two datasets with one content share a result, so they take turns."""
+        with self._lock:
+            turn = self._busy.setdefault(job.key, Lock())
+        with turn:
+            mined = self._recall_mining(job) or self._mine(job, workers)
+            packed, scores = mined.result, {}
+            for name, key in self._scorings(job, mined):
+                if (outcome := self.journal.recall(key)) is None:
+                    try:
+                        packed = packed or store.read_packed(self.folder / job.folder)
+                    except InputError as damage:
+                        return self._row(job, Outcome("error", str(damage)), {})
+                    evaluator = self.plan.evaluators[name]
+                    step = Scoring(evaluator.name, evaluator.params(), job.seed, packed)
+                    outcome = workers.perform(step, *job.content)
+                    self.journal.record(key, outcome)
+                scores[name] = outcome
+        return self._row(job, mined, scores)
+
+    def _recall_mining(self, job: Job) -> Outcome | None:
+        mined = self.journal.recall(job.key)
+        is_stored = (self.folder / job.folder / store.MANIFEST).exists()
+        return mined if mined and (is_stored or mined.status not in SCORED) else None
+
+    def _mine(self, job: Job, workers: Workers) -> Outcome:
+        miner, entry = job.contender.miner, job.dataset.entry
+        step = Mining(miner.name, miner.params(), job.seed, entry.transform, entry.top_genes)
+        mined = workers.perform(step, *job.content)
+        if mined.result:
+            packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})
+            store.write_packed(packed, self.folder / job.folder, overwrite=True)
+            # A miner may not repeat itself, so scores belong to the files and not to the run.
+            mined = replace(mined, stamp=packed.stamp)
+        self.journal.record(job.key, mined)
+        return mined
+
+    def _scorings(self, job: Job, mined: Outcome) -> Iterator[tuple[str, str]]:
+        if mined.status in SCORED:
+            for name, key in self.plan.evaluator_keys.items():
+                yield name, short_hash([job.key, mined.stamp, job.draw.keys, key], 24)
+
+    def _row(self, job: Job, mined: Outcome, scores: dict[str, Outcome]) -> Row:
+        for line in (f"{job.dataset.name}: {warning}" for warning in mined.warnings):
+            if line not in self._told:
+                self._told.add(line)
+                log.warning(line)
+        statuses = [s.status for s in scores.values() if s.status in FAILED]
+        messages = [mined.message] + [
+            f"{name} {'skipped' if s.status == 'skipped' else 'failed'}: {s.message}"
+            for name, s in scores.items()
+            if s.message
+        ]
+        return {
+            "dataset": job.dataset.name,
+            "miner": job.contender.name,
+            "params": _json(job.contender.given),
+            "seed": job.seed,
+            "status": statuses[0] if statuses else mined.status,
+            "message": " ".join(filter(None, messages)),
+            "seconds": mined.seconds,
+            "peak_mb": mined.peak_mb,
+            "n_patterns": mined.values.get("n_patterns"),
+            "result": job.folder if mined.status in SCORED else "",
+            "miner_grid": _json(job.contender.point),
+            "dataset_grid": _json(job.dataset.point),
+            "data_hash": job.draw.keys.whole,
+        } | {f"{name}.{m}": value for name, s in scores.items() for m, value in s.values.items()}
+
+
+def _json(params: Any) -> str:
+    return json.dumps(params, ensure_ascii=False, default=str)

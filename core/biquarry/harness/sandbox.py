@@ -1,0 +1,115 @@
+"""One worker process under watch. Whatever a plugin does in it becomes an Outcome."""
+
+import multiprocessing
+import re
+import shutil
+import tempfile
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+
+import psutil
+
+from biquarry.harness import worker
+from biquarry.harness.experiment import Limits
+from biquarry.harness.processes import descendants, is_alive, kill_group, resident_bytes
+from biquarry.harness.steps import Outcome, Step
+from biquarry.harness.stopwatch import Stopwatch
+from biquarry.kit.jit import announce_compiling
+from biquarry.model.dataset import Dataset
+from biquarry.plugin.registry import PluginTexts
+
+_GLANCE = 0.04  # seconds between two looks at a worker
+_THREAD_COUNTS = ["OMP", "OPENBLAS", "MKL", "NUMBA"]
+
+
+class Sandbox:
+    """A pool of one process, so that a crash has one culprit. It is reused until it is spoilt."""
+
+    def __init__(self, plugins: PluginTexts, threads: int, limits: Limits, stop: Event) -> None:
+        self._plugins, self._threads, self._limits, self._stop = plugins, threads, limits, stop
+        self._is_open = False
+
+    def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
+        """Do a step within the limits. Raises CancelledError once `stop` is set."""
+        if not self._is_open:
+            self._open()
+        try:
+            outcome = self._watch(self._pool.submit(worker.perform, step, key, None))
+            outcome = outcome or self._watch(self._pool.submit(worker.perform, step, key, data))
+        except BaseException:
+            self.close()
+            raise
+        assert outcome is not None
+        outcome = self._limits.judge(outcome)
+        if outcome.status in ("timeout", "memory") or self._is_spoilt():
+            self.close()
+        return outcome
+
+    def close(self) -> None:
+        """End the worker and all that it has started."""
+        if self._is_open:
+            self._is_open = False
+            self._kill()
+            self._pool.shutdown(kill_workers=True)
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _open(self) -> None:
+        from loky import ProcessPoolExecutor
+
+        # Dask's workers are daemons, denied children that might outlive them. Ours cannot.
+        multiprocessing.current_process().daemon = False
+        self._scratch = Path(tempfile.mkdtemp(prefix="biquarry-"))
+        self._stopwatch = Stopwatch(self._scratch / worker.STOPWATCH)
+        self._seen: set[psutil.Process] = set()
+        self._has_crashed, self._is_open = False, True
+        self._pool = ProcessPoolExecutor(
+            1,
+            initializer=worker.start,
+            initargs=(self._scratch, self._plugins, self._threads),
+            env={f"{library}_NUM_THREADS": str(self._threads) for library in _THREAD_COUNTS},
+        )
+
+    def _watch(self, future: Future[Outcome | None]) -> Outcome | None:
+        peak = 0.0
+        while not wait([future], _GLANCE).done:
+            if self._stop.is_set():
+                raise CancelledError
+            peak = max(peak, self._glance())
+            so_far = Outcome("ok", seconds=self._stopwatch.seconds, peak_mb=peak)
+            if (overrun := self._limits.judge(so_far)).status != "ok":
+                return overrun
+        if fault := future.exception():
+            self._has_crashed = True
+            return Outcome("error", _cause(fault))
+        outcome = future.result()
+        return outcome and replace(outcome, peak_mb=max(outcome.peak_mb or 0, peak))
+
+    def _glance(self) -> float:
+        """The megabytes that the worker and its children hold now."""
+        if self._stopwatch.has_compiled:
+            announce_compiling()
+        if pid := self._stopwatch.pid:
+            self._seen.update(children := descendants(pid))
+            if not is_alive(pid):  # the pool would not notice while a forked child lives on
+                self._kill()
+            with suppress(psutil.Error):
+                return round(resident_bytes([psutil.Process(pid), *children]) / 1e6, 1)
+        return 0.0
+
+    def _is_spoilt(self) -> bool:
+        """A child that is left over would take time and memory from later runs."""
+        return self._has_crashed or bool(descendants(self._stopwatch.pid))
+
+    def _kill(self) -> None:
+        if self._stopwatch.pid:
+            kill_group(self._stopwatch.pid, list(self._seen))
+
+
+def _cause(fault: BaseException) -> str:
+    if code := re.search(r"exit codes of the workers are \{(.+?)\}", str(fault)):
+        hint = " The system does that when it is out of memory." * ("SIGKILL" in code[1])
+        return f"Its process ended with {code[1]}.{hint}"
+    return f"Its process failed: {type(fault).__name__}: {fault}"

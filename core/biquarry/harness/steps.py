@@ -1,0 +1,80 @@
+"""The two steps of a run, as they are sent to a worker and done there."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from biquarry.api.evaluate import evaluate
+from biquarry.api.mine import run_miner
+from biquarry.io import store
+from biquarry.kit.graphs import hasse_diagram
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError
+from biquarry.model.run import Run
+from biquarry.plugin.interfaces import Evaluator, Miner
+from biquarry.plugin.registry import registry
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a step ended. `values` are the columns that it adds to the run's row."""
+
+    status: str
+    message: str = ""
+    values: Mapping[str, float] = field(default_factory=dict)
+    seconds: float | None = None
+    peak_mb: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    result: store.Packed | None = None
+    stamp: str = ""
+
+
+@dataclass(frozen=True)
+class Mining:
+    """Plugins travel as a name and parameters, so that a worker needs only their code."""
+
+    name: str
+    params: Mapping[str, Any]
+    seed: int
+    transform: str
+    top_genes: int | None
+
+    def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
+        miner, notes = registry().create(Miner, self.name, self.params), list[tuple[int, str]]()
+        run = Run(self.seed, threads)
+        result = run_miner(
+            data, miner, run, self.transform, self.top_genes, lambda *note: notes.append(note)
+        )
+        found = len(result.patterns)
+        return Outcome(
+            "truncated" if result.truncated else "ok" if found else "empty",
+            "" if found or len(notes) == len(data.notes) + 1 else notes[-1][1],
+            {"n_patterns": found},
+            clock(),
+            warnings=[note for level, note in notes if level >= logging.WARNING],
+            result=store.pack(result),
+        )
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A result is always scored in its stored form, so a cached one scores as a fresh one does."""
+
+    name: str
+    params: Mapping[str, Any]
+    seed: int
+    result: store.Packed
+
+    def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
+        evaluator = registry().create(Evaluator, self.name, self.params)
+        result = store.unpack(self.result, hasse_diagram)
+        try:
+            evaluation = evaluate(result, data, evaluator, seed=self.seed, threads=threads)
+        except InputError as fault:  # such as gene sets of another species
+            return Outcome("skipped", str(fault))
+        status = "skipped" if evaluation.skipped else "ok"
+        return Outcome(status, evaluation.skipped or "", evaluation.summary, clock())
+
+
+Step = Mining | Scoring

@@ -1,0 +1,79 @@
+"""Any program as a miner."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from biquarry import Dataset, Miner, Needs, PatternSet, PluginError, Run, read_patterns
+
+_LAST_LINES = 5
+_is_file = os.path.isfile  # unlike Path.is_file, it takes a word that is too long for a name
+
+
+class Command(Miner):
+    """Runs a program, such as an R script, on the prepared matrix, and reads its patterns.
+
+    There is no shell. In the arguments, {input} stands for the matrix as tab-separated text,
+    {output} for the file that the program must write, and {seed} and {threads} for the run's. Any
+    key of `options` stands for its value, so that a grid can vary it.
+    """
+
+    name = "command"
+
+    command: list[str] = Field(min_length=1, description="The program and its arguments.")
+    options: dict[str, Any] = Field(default={}, description="Values for further placeholders.")
+    output: Literal["json", "gmt"] = Field(default="json", description="What the program writes.")
+    centred: bool = Field(default=True, description="Give it values around zero.")
+    complete: bool = Field(default=True, description="Fill missing values in, or leave them NA.")
+
+    @field_validator("command")
+    @classmethod
+    def _locate_files(cls, command: list[str], info: ValidationInfo) -> list[str]:
+        """The program runs in a folder of its own, so a file that it is given needs its path."""
+        base = (info.context or {}).get("base") or Path.cwd()
+        located = [str(base / word) if _is_file(base / word) else word for word in command]
+        return located if Path(command[0]).name != command[0] else [command[0], *located[1:]]
+
+    def files(self) -> list[Path]:
+        return [Path(word) for word in self.command if Path(word).is_absolute() and _is_file(word)]
+
+    def requirements(self) -> Needs:
+        centred = Needs.CENTRED if self.centred else Needs.NOTHING
+        return centred | Needs.COMPLETE if self.complete else centred
+
+    def mine(self, data: Dataset, run: Run) -> PatternSet:
+        with TemporaryDirectory() as folder:
+            matrix, found = Path(folder, "matrix.tsv"), Path(folder, f"patterns.{self.output}")
+            data.to_frame().to_csv(matrix, sep="\t", na_rep="NA", lineterminator="\n")
+            own = {"input": matrix, "output": found, "seed": run.seed, "threads": run.threads}
+            self._execute({**self.options, **own}, folder)
+            if not found.exists():
+                raise PluginError(f"{self.command[0]} did not write the file {{output}}.")
+            is_empty = self.output == "gmt" and not found.read_bytes().strip()
+            patterns = [] if is_empty else read_patterns(found, data.conditions)
+        return PatternSet.of([p for p in patterns if p.genes], data.genes, data.conditions)
+
+    def _execute(self, values: dict[str, Any], folder: str) -> None:
+        words = [
+            re.sub(r"\{(\w+)\}", lambda key: str(values.get(key[1], key[0])), word)
+            for word in self.command
+        ]
+        try:
+            done = subprocess.run(
+                words,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+            )
+        except OSError as error:
+            raise PluginError(f"The program {words[0]} cannot be run: {error.strerror}.") from None
+        if done.returncode:
+            said = " ".join(done.stdout.splitlines()[-_LAST_LINES:])
+            raise PluginError(f"{words[0]} ended with status {done.returncode}. {said}".strip())

@@ -1,0 +1,87 @@
+import json
+import tomllib
+
+import jsonschema
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import biquarry as bq
+from biquarry.harness import suites
+from biquarry.harness.plan import make_plan
+from helpers import EXAMPLES, runs_of
+
+
+def test_statistics_agree_with_scipy():
+    scores = np.random.default_rng(0).normal(size=(12, 4)).round(0) + np.arange(4) / 2
+    ranking = bq.compare(runs_of(dict(zip("abcd", scores.T, strict=True)))).rankings["untuned"]
+    table = ranking.table.loc[list("abcd")]
+    assert ranking.friedman_p == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
+    assert table["rank"].tolist() == pytest.approx(stats.rankdata(-scores, axis=1).mean(axis=0))
+    interval = stats.ttest_1samp(scores[:, 0], 0).confidence_interval()
+    assert table.loc["a", ["low", "high"]].tolist() == pytest.approx(list(interval))
+    error = np.sqrt(4 * 5 / (6 * 12))
+    assert ranking.critical_difference == pytest.approx(2.569 * error, abs=1e-3)  # Demsar, table 5
+    gap = abs(table["rank"]["a"] - table["rank"]["d"]) / error * np.sqrt(2)
+    assert ranking.pairs["a"]["d"] == pytest.approx(
+        stats.studentized_range.sf(gap, 4, np.inf), 1e-3
+    )
+
+
+@pytest.mark.parametrize(("better", "mean"), [("higher", 0.45), ("lower", 0.9)])
+def test_a_failure_is_worst(better, mean):
+    runs = runs_of({"flaky": [0.9, np.nan], "steady": [0.9, 0.0]}, better)
+    table = bq.compare(runs).rankings["untuned"].table
+    assert table.index[0] == "steady"
+    assert table.loc["flaky", ["rank", "mean", "failed"]].tolist() == [1.75, mean, 0.5]
+
+
+def test_a_grid_is_never_tuned_on_the_case_that_scores_it():
+    noise = np.random.default_rng(0).random((41, 30))
+    runs = runs_of({"plain": noise[0]} | {("grid", k): row for k, row in enumerate(noise[1:])})
+    comparison = bq.compare(runs)
+    assert list(comparison.rankings["untuned"].table.index) == ["plain"]
+    tuned = comparison.rankings["tuned"].table.loc["grid, tuned"]
+    assert tuned["low"] < 0.65 < noise[1:].max(axis=0).mean()
+    runs = runs_of({("grid", 1): [1, 0], ("grid", 2): [0, 1]})
+    assert bq.compare(runs).rankings["tuned"].table["mean"].tolist() == [0]
+    assert bq.compare(runs).chosen["chosen"].tolist() == ["grid(k=2)", "grid(k=1)"]
+    assert not bq.compare(runs[runs["seed"] == 0]).rankings
+
+
+def test_seeds_on_one_file_are_one_case():
+    runs = runs_of({"a": [1, 1, 1, 1], "b": [0, 0, 0, 0]})
+    runs["dataset"] = runs["data_hash"] = np.where(runs["seed"] < 2, "x", "y")
+    assert len(bq.compare(runs).rankings["untuned"].scores) == 2
+
+
+def test_an_unknown_measure_is_named():
+    with pytest.raises(bq.InputError, match=r"Did you mean 'e\.score'"):
+        bq.compare(runs_of({"a": [1]}), "e.scor")
+
+
+@pytest.mark.parametrize("name", suites.NAMES)
+def test_every_suite_is_sound(name):
+    plan = make_plan(bq.suite(name))
+    assert {"random", "rap"} <= {each.name for each in plan.contenders} - {"command", "external"}
+
+
+def test_a_suite_runs_by_name(cli):
+    shown = cli("run --suite overlap -m random -m bimax -o out").stdout
+    assert "Friedman" in shown
+    assert pd.read_csv("out/ranking.tsv", sep="\t")["miner"].tolist() == ["bimax", "random"]
+    assert "Did you mean 'noise'" in cli("run --suite nois", 2).stderr
+
+
+def test_the_schema_knows_the_plugins(cli):
+    schema = jsonschema.Draft202012Validator(json.loads(cli("schema").stdout))
+    schema.check_schema(schema.schema)
+    for path in EXAMPLES.glob("**/*.toml"):
+        assert schema.is_valid(tomllib.loads(path.read_text())) == (path.name != "pyproject.toml")
+    for miner, is_valid in [
+        ({"name": "bimax", "params": {"discretizer": "zscore"}, "grid": {"limit": [1]}}, True),
+        ({"name": "rap", "params": {"alhpa": 1}}, False),
+        ({"name": "rap", "grid": {"alpha": [-1]}}, False),
+    ]:
+        assert schema.is_valid({"datasets": [{"path": "x"}], "miners": [miner]}) == is_valid

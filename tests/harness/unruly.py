@@ -1,0 +1,78 @@
+"""Miners that misbehave. Each notes its process, and those that it starts, in the file `log`."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import biquarry as bq
+
+
+class Unruly(bq.Miner):
+    name = "unruly"
+    does: str = "well"
+    log: str = os.devnull
+    pause: float = 0.0
+
+    def mine(self, data, run):
+        self.note(os.getpid())
+        time.sleep(self.pause)
+        rows = run.rng.choice(len(data.genes), 30, replace=False)
+        return getattr(self, self.does)() or [bq.Pattern(data.genes[rows], data.conditions)]
+
+    def note(self, pid):
+        with Path(self.log).open("a") as log:
+            log.write(f"{pid}\n")
+
+    def well(self):
+        print("chatter")
+
+    def raises(self):
+        raise KeyError("oops")
+
+    def segfaults(self):
+        ctypes.string_at(0)
+
+    def hangs(self):
+        self.leaves_a_child()
+        ctypes.PyDLL(None).sleep(1000)  # without releasing the GIL
+
+    def eats(self):
+        held = []
+        while True:
+            held.append(np.ones(2**23))
+            time.sleep(0.01)
+
+    def exits(self):
+        sys.exit(0)
+
+    def vanishes(self):
+        if not (child := os.fork()):
+            time.sleep(1000)
+        self.note(child)
+        os._exit(3)
+
+    def leaves_a_child(self):
+        self.note(subprocess.Popen(["sleep", "1000"], start_new_session=True).pid)
+
+    def invents(self):
+        return [bq.Pattern(["no such gene"], [])]
+
+    def imports_slowly(self):
+        sys.path.append(str(Path(self.log).parent))
+        import slow_module  # noqa: F401
+
+
+class Fragile(bq.Evaluator):
+    name = "fragile"
+
+    def evaluate(self, result, data, run):
+        os._exit(4)
+
+
+biquarry_miners = bq.hookimpl(lambda: [Unruly])
+biquarry_evaluators = bq.hookimpl(lambda: [Fragile])
