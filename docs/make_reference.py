@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from biquarry import ReadOptions
-from biquarry.plugin.reference import parameters
+from biquarry.plugin.reference import about, parameters
 from biquarry.plugin.registry import registry
 
 
@@ -24,7 +24,7 @@ def sections():
         if ours:
             yield f"## {kind.capitalize()}s"
         for name, plugin in sorted(ours.items()):
-            yield f"### {name}\n\n{plugin.description()}"
+            yield f"### {name}\n\n{about(plugin)}"
             if rows := parameters(plugin):
                 yield table(["Parameter", "Default", "Values", "Meaning"], rows)
             if measures := getattr(plugin, "measures", None):

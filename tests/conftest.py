@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import biquarry as bq
 from biquarry.cli import app
 
+os.environ["MPLBACKEND"] = "agg"
 settings.register_profile(
     "quick",
     max_examples=40,

@@ -1,6 +1,9 @@
 """Interchangeable pattern miners for gene-expression data, and one harness that compares them."""
 
-from biquarry import _environment  # noqa: F401  (first, before pyarrow is imported)
+from biquarry import (
+    _environment,  # noqa: F401  (first, before pyarrow is imported)
+    plot,
+)
 from biquarry.api.again import classify, mine_again, miner_of, prepare_like
 from biquarry.api.evaluate import evaluate
 from biquarry.api.levels import discretize
@@ -11,6 +14,7 @@ from biquarry.api.read import read
 from biquarry.harness.comparison import compare
 from biquarry.harness.execute import run_experiment
 from biquarry.harness.record import load_runs
+from biquarry.harness.reports import write_report
 from biquarry.harness.suites import suite
 from biquarry.io.diagrams import write_graph, write_levels
 from biquarry.io.reading.delimited import read_delimited
@@ -23,6 +27,7 @@ from biquarry.io.reading.truth import read_patterns
 from biquarry.model.dataset import Dataset, GeneSets
 from biquarry.model.errors import InputError, NotApplicable, PluginError, examples, suggestion
 from biquarry.model.evaluation import Evaluation, Measure
+from biquarry.model.figure import Figure
 from biquarry.model.levels import Levels
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
@@ -41,6 +46,7 @@ __all__ = [
     "Discretizer",
     "Evaluation",
     "Evaluator",
+    "Figure",
     "Findings",
     "GeneSets",
     "InputError",
@@ -77,6 +83,7 @@ __all__ = [
     "miner",
     "miner_of",
     "open_text",
+    "plot",
     "plugin_files",
     "prepare_like",
     "read",
@@ -92,4 +99,5 @@ __all__ = [
     "table_of_rows",
     "write_graph",
     "write_levels",
+    "write_report",
 ]

@@ -52,6 +52,8 @@ def checked_evaluation(evaluator: Evaluator, returned: Any) -> Evaluation:
     return replace(
         evaluation,
         summary={name: float(value) for name, value in evaluation.summary.items()},
+        evaluator=evaluator.name,
+        params=evaluator.params(),
         better={name: declared.get(name, "neither") for name in evaluation.summary},
     )
 

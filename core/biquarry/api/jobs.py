@@ -9,8 +9,9 @@ from biquarry.api.load import load
 from biquarry.api.mine import mine
 from biquarry.api.read import read_input
 from biquarry.io import store
-from biquarry.io.export import PATTERN_FILES, evaluation_exports, result_exports
-from biquarry.io.folder import Writers, check_writable, refuse_different, short_hash
+from biquarry.io.evaluations import evaluation_files
+from biquarry.io.export import PATTERN_FILES, result_exports
+from biquarry.io.folder import REPORT, add_files, check_writable, refuse_different
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
@@ -30,7 +31,7 @@ def mine_to_folder(
     threads: int | None,
 ) -> tuple[Result, Evaluation | None]:
     """Mine, perhaps evaluate, and write it all. What can be refused is refused before mining."""
-    earlier = check_writable(folder / store.MANIFEST, PATTERN_FILES)
+    earlier = check_writable(folder / store.MANIFEST, [*PATTERN_FILES, REPORT])
     job = miner.name, miner.params(), seed, data.digest, transform, top_genes
     if earlier and not overwrite and _job_of(earlier) != job:
         raise refuse_different(folder)
@@ -48,7 +49,7 @@ def mine_to_folder(
     exports, evaluation = result_exports(result), None
     if evaluator:
         evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
-        exports = {**exports, **_exports(evaluator, evaluation, seed)}
+        exports = {**exports, **evaluation_files(evaluation, seed)}
     store.save(result, folder, overwrite=overwrite, exports=exports)
     return result, evaluation
 
@@ -66,15 +67,9 @@ def evaluate_folder(
     result = load(folder)
     data = read_input(result, moved_to, reading)
     evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
-    if exports := _exports(evaluator, evaluation, seed):
-        store.add_exports(folder, exports)
-    return evaluation, list(exports)
-
-
-def _exports(evaluator: Evaluator, evaluation: Evaluation, seed: int) -> Writers:
-    """Different evaluations get different names, so that none replaces another."""
-    name = short_hash([evaluator.params(), seed, evaluation.summary], 6)
-    return {} if evaluation.skipped else evaluation_exports(evaluation, f"{evaluator.name}-{name}")
+    if exports := evaluation_files(evaluation, seed):
+        add_files(folder / store.MANIFEST, exports)
+    return evaluation, [name for name in exports if name.endswith(".tsv")]
 
 
 def _job_of(stored: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from biquarry.cli import (
     listing,
     mine,
     new_plugin,
+    report,
     run,
     schema,
 )
@@ -29,6 +30,7 @@ app.command()(reporting(demo.demo))
 app.command()(reporting(mine.mine))
 app.command()(reporting(evaluate.evaluate))
 app.command()(reporting(run.run))
+app.command()(reporting(report.report))
 app.command()(reporting(inspect.inspect))
 app.command()(reporting(discretize.discretize))
 app.command()(reporting(export.export))

@@ -3,8 +3,9 @@
 import pandas as pd
 from rich.text import Text
 
-from biquarry.cli.terminal import as_text, say, show_table
+from biquarry.cli.terminal import say, show_table
 from biquarry.model.runs import COLUMNS, Comparison, Ranking
+from biquarry.model.text import as_text
 
 _MINERS_ACROSS = 3
 _MOST_TABLES = 4

@@ -7,7 +7,7 @@ from typer import Argument
 from biquarry.cli.options import PluginFiles
 from biquarry.cli.terminal import say, show_table
 from biquarry.plugin.interfaces import Evaluator
-from biquarry.plugin.reference import parameters
+from biquarry.plugin.reference import about, parameters
 from biquarry.plugin.registry import plugin_files, registry
 
 
@@ -18,7 +18,7 @@ def describe(
     """Show what a plugin does, and its parameters."""
     with plugin_files(*plugin or []):
         found = registry().lookup(name)
-    say(f"{found.name} ({found.kind})\n\n{found.description()}")
+    say(f"{found.name} ({found.kind})\n\n{about(found)}")
     if rows := parameters(found):
         text = [(p.name, p.default, f"{p.meaning} [{p.values}]".strip()) for p in rows]
         show_table("Parameters", ["name", "default", "meaning"], text)

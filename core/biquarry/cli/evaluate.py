@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from biquarry.api.jobs import evaluate_folder
 from biquarry.cli.options import (
+    MovedData,
     Params,
     PluginFiles,
     Seed,
@@ -25,9 +26,7 @@ def evaluate(
     evaluator: Annotated[str, Option("--evaluator", "-e", help="See `list`.")],
     reading: dict[str, Any],
     param: Params = None,
-    data: Annotated[
-        Path | None, Option(metavar="FILE", help="The result's input, if it has moved.")
-    ] = None,
+    data: MovedData = None,
     seed: Seed = 0,
     threads: Threads = None,
     plugin: PluginFiles = None,

@@ -22,6 +22,7 @@ from biquarry.cli.options import (
     takes_reading_options,
 )
 from biquarry.cli.terminal import say, show_evaluation, show_table
+from biquarry.harness.reports import write_report
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.pattern_set import PatternSet
 from biquarry.plugin.interfaces import Miner
@@ -58,8 +59,9 @@ def mine(
         chosen = registry().create(Miner, miner, parse_params(param))
         sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
         judge = plugins.evaluator("enrichment", **sets) if any(sets.values()) else None
+        data = read(file, **reading)
         result, enrichment = mine_to_folder(
-            read(file, **reading),
+            data,
             chosen,
             judge,
             output,
@@ -69,12 +71,15 @@ def mine(
             seed=seed,
             threads=threads,
         )
+        page = write_report(output, data)
     if len(result.patterns):
         _show_first(result.patterns, enrichment)
     if enrichment:
         show_evaluation("enrichment", enrichment)
     cut = " The search was cut short." * result.truncated
-    say(f"\n{miner} found {len(result.patterns):,} patterns.{cut} They are in {output}.")
+    say(
+        f"\n{miner} found {len(result.patterns):,} patterns.{cut} They are in {output}; open {page}"
+    )
 
 
 def _show_first(patterns: PatternSet, enrichment: Evaluation | None) -> None:

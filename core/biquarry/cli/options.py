@@ -23,6 +23,9 @@ PluginFiles = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", help="Run this file, and use the plugins in it."),
 ]
+MovedData = Annotated[
+    Path | None, Option("--data", metavar="FILE", help="The result's input, if it has moved.")
+]
 Transform = Annotated[
     str, Option(metavar="STEPS", help="How to prepare the values: auto, none, or log2,center etc.")
 ]

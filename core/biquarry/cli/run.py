@@ -13,6 +13,7 @@ from biquarry.harness import suites
 from biquarry.harness.comparison import compare
 from biquarry.harness.execute import preview, run_experiment
 from biquarry.harness.record import TABLE
+from biquarry.io.folder import REPORT
 from biquarry.model.errors import InputError
 from biquarry.model.runs import FAILED
 from biquarry.plugin.registry import plugin_files
@@ -65,6 +66,6 @@ def run(
             progress=True,
         )
     show_comparison(compare(runs))
-    say(f"\nEvery run is in {output / TABLE}.")
+    say(f"\nEvery run is in {output / TABLE}; open {output / REPORT}")
     if runs["status"].isin(FAILED).any():
         raise typer.Exit(1)

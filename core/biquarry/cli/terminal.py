@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
-import pandas as pd
 import typer
 from rich.console import Console
 from rich.table import Table
@@ -15,6 +14,7 @@ from rich.text import Text
 from biquarry.api.progress import stderr
 from biquarry.model.errors import InputError, PluginError
 from biquarry.model.evaluation import Evaluation
+from biquarry.model.text import as_text
 
 Arguments = ParamSpec("Arguments")
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -52,15 +52,6 @@ def show_evaluation(name: str, evaluation: Evaluation) -> None:
     better = {m: way.replace("neither", "") for m, way in evaluation.better.items()}
     rows = [(measure, value, better[measure]) for measure, value in evaluation.summary.items()]
     show_table(name, ["measure", "value", "better"], rows)
-
-
-def as_text(value: Any) -> str:
-    """A cell: three significant digits, whole numbers in full, and a dash for a gap."""
-    if isinstance(value, str):
-        return value
-    if pd.isna(value):
-        return "-"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
 class _Teller(logging.Handler):

@@ -68,7 +68,7 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         runs = runs.assign(seed=runs.groupby(matrix)["seed"].transform("min"))
     cells = runs.groupby([*matrix, "seed", "contender"], sort=False)[["score", "failed"]].mean()
     order = {
-        "index": cells.index.droplevel("contender").unique(),
+        "index": cells.reset_index("contender").index.unique(),
         "columns": runs["contender"].unique(),
     }
     scores, failures = (cells[column].unstack().reindex(**order) for column in cells)

@@ -10,14 +10,17 @@ from biquarry.harness.comparison import compare
 from biquarry.harness.plan import Plan
 from biquarry.io.export import write_tsv
 from biquarry.io.folder import (
+    REPORT,
     Writers,
     check_writable,
     is_ours,
     publish,
     read_manifest,
     refuse_different,
+    text_writer,
 )
 from biquarry.model.errors import InputError
+from biquarry.report.experiment_page import experiment_page
 
 MANIFEST, TABLE, RANKING, EXACT = "experiment.json", "runs.tsv", "ranking.tsv", "runs.parquet"
 _ATTRS = ("better", "rank_by")
@@ -25,7 +28,7 @@ _ATTRS = ("better", "rank_by")
 
 def check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
     """An experiment may grow, but rows of the earlier table go only with `overwrite`."""
-    earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT])
+    earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT, REPORT])
     if earlier and not overwrite and not set(earlier["runs"]) <= set(plan.run_names()):
         raise refuse_different(folder)
 
@@ -34,6 +37,7 @@ def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
     comparison = compare(runs)
     writers: Writers = {
         EXACT: runs.to_parquet,
+        REPORT: text_writer(experiment_page(comparison, folder.resolve().name)),
         TABLE: partial(write_tsv, runs),
         RANKING: partial(write_tsv, comparison.to_frame()),
     }

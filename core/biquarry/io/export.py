@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from biquarry.io.folder import Writers
 from biquarry.model.arrays import Ints, unpack
-from biquarry.model.evaluation import Evaluation
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
 
@@ -27,21 +26,6 @@ def result_exports(result: Result) -> Writers:
     tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
     writers = partial(_write_pattern_table, patterns), partial(_write_gmt, patterns)
     return dict(zip(PATTERN_FILES, writers, strict=True)) | tables
-
-
-def evaluation_exports(evaluation: Evaluation, stem: str) -> Writers:
-    """The writers of an evaluation's summary and of each of its tables."""
-    summary = pd.Series(evaluation.summary, name="value", dtype=float).rename_axis("measure")
-    frames = {
-        "summary": summary.to_frame(),
-        "patterns": evaluation.per_pattern,
-        **evaluation.tables,
-    }
-    return {
-        f"{stem}.{name}.tsv": partial(write_tsv, frame)
-        for name, frame in frames.items()
-        if len(frame.columns)
-    }
 
 
 def write_tsv(frame: pd.DataFrame, path: Path) -> None:

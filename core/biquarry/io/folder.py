@@ -15,6 +15,7 @@ from typing import Any
 from biquarry.model.errors import InputError
 
 FORMAT_VERSION = 1
+REPORT = "report.html"  # it shows the other files, so a new one makes no different result
 STAGING = ".biquarry-staging-"
 Writers = Mapping[str, Callable[[Path], object]]
 
@@ -96,10 +97,11 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
         check_writable(manifest, [n for n in files if not is_ours(folder / n, {"files": files})])
         text = json.dumps({**record, "files": kept | files}, indent=2, ensure_ascii=False)
         (staging / manifest.name).write_text(text + "\n", encoding="utf-8")
+        changed = {name for name in files if kept.get(name) != files[name]}
         if folder.exists():
             # In this order, every file fits the manifest beside it whenever the writing may stop.
             for path in folder.iterdir():
-                if path.name not in kept and is_ours(path, earlier):
+                if (path.name not in kept or path.name in changed) and is_ours(path, earlier):
                     path.unlink()
             for name in [manifest.name, *files]:
                 (staging / name).replace(folder / name)
@@ -110,10 +112,23 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
         shutil.rmtree(staging, ignore_errors=True)
 
 
+def add_files(manifest: Path, writers: Writers) -> None:
+    """Write more files beside a manifest. They go when it is overwritten."""
+    publish(manifest, read_manifest(manifest) or {}, writers, overwrite=False)
+
+
+def text_writer(text: str) -> Callable[[Path], object]:
+    return lambda path: path.write_text(text, "utf-8", "replace")
+
+
 def _same(earlier: Mapping[str, Any], record: Mapping[str, Any], files: Mapping[str, str]) -> bool:
     return all(
         earlier.get(key) == value for key, value in record.items() if key not in _INCIDENTAL
-    ) and all(earlier["files"].get(name, digest) == digest for name, digest in files.items())
+    ) and all(
+        earlier["files"].get(name, digest) == digest
+        for name, digest in files.items()
+        if name != REPORT
+    )
 
 
 def _nearest_existing(path: Path) -> Path:

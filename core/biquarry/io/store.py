@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-from biquarry.io import arrow
+from biquarry.io import arrow, evaluations
 from biquarry.io.folder import (
     Writers,
     is_ours,
@@ -75,19 +75,15 @@ def write_packed(
     publish(folder / MANIFEST, packed.record, {**writers, **(exports or {})}, overwrite)
 
 
-def add_exports(folder: Path, exports: Writers) -> None:
-    """Write more files into a result's folder. They go when the result is overwritten."""
-    publish(folder / MANIFEST, _manifest(folder), exports, overwrite=False)
-
-
 def read_packed(folder: Path) -> Packed:
     """A folder's result, checked against its manifest."""
-    manifest = _manifest(folder)
+    manifest = manifest_of(folder)
     try:
         TypeAdapter(_Manifest).validate_python(manifest)
     except ValueError as error:
         raise InputError(f"{folder / MANIFEST} is damaged: {error}") from None
     names = [name for name in manifest["files"] if name.endswith(".parquet")]
+    names = [name for name in names if not name.startswith(evaluations.PREFIX)]
     for path in (folder / Path(name).name for name in names):
         if not is_ours(path, manifest):
             raise InputError(f"{path} is missing, or has changed since it was saved. Mine again.")
@@ -137,7 +133,7 @@ def _tables(result: Result) -> dict[str, pa.Table]:
     return tables
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
+def manifest_of(folder: Path) -> dict[str, Any]:
     manifest = read_manifest(folder / MANIFEST)
     if manifest is None:
         raise InputError(

@@ -13,6 +13,7 @@ import pandas as pd
 from biquarry.model.arrays import Floats, Ints, Mask
 from biquarry.model.errors import InputError, NotApplicable, examples, suggestion
 from biquarry.model.pattern_set import PatternSet
+from biquarry.model.text import as_html, data_facts
 
 GeneSets = Mapping[str, Sequence[str]]
 ID_IN_FILE = "id_in_file"  # the column that holds ids without the #2 of a repeat
@@ -145,7 +146,11 @@ class Dataset:
         self.values.flags.writeable = False  # unpickling would allow writes
 
     def __repr__(self) -> str:
-        return f"Dataset({len(self.genes):,} genes x {len(self.conditions):,} conditions)"
+        (_, matrix), *others = data_facts(self)
+        return "\n".join([f"Dataset({matrix})", *(f"{topic}: {fact}" for topic, fact in others)])
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self).split("\n"), self.take(slice(5), slice(8)).to_frame())
 
 
 def _ids(ids: Any, what: str) -> pd.Index:

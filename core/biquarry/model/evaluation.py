@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -27,3 +27,6 @@ class Evaluation:
     """Each measure's direction. The core fills it from the evaluator's `measures`."""
     skipped: str | None = None
     """The reason, if the evaluator did not apply."""
+    evaluator: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The core fills these two in."""

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
 from biquarry.model.arrays import Bits
+from biquarry.model.errors import examples
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
+from biquarry.model.text import as_html, as_text
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -136,6 +138,17 @@ class Result:
         annotate(adata, self, key)
 
     def __repr__(self) -> str:
+        table = [self._first_rows().to_string(float_format=as_text)] if len(self.patterns) else []
+        return "\n".join([*self._summary(), *table])
+
+    def _repr_html_(self) -> str:
+        return as_html(self._summary(), self._first_rows())
+
+    def _summary(self) -> list[str]:
         cut = ", truncated" if self.truncated else ""
         headline = f"Result({self.provenance['miner']}: {len(self.patterns):,} patterns{cut})"
-        return "\n".join([headline, *self.provenance["notes"]])
+        return [headline, *self.provenance["notes"]]
+
+    def _first_rows(self) -> pd.DataFrame:
+        first = self.patterns[:5]
+        return first.to_frame().assign(genes=[examples(pattern.genes, 3) for pattern in first])

@@ -21,10 +21,14 @@ class Plugin(Settings):
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    paper: ClassVar[str] = ""
+    """What to cite for the method."""
+    departures: ClassVar[str] = ""
+    """Where it differs from that paper."""
 
     @classmethod
     def description(cls) -> str:
-        """The docstring: a line that says what it does, then any details and the paper."""
+        """The docstring: a line that says what it does, then any details."""
         return inspect.cleandoc(cls.__doc__ or "")
 
     @classmethod

@@ -16,6 +16,7 @@ import pandas as pd
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation, Measure
+from biquarry.model.figure import Figure
 from biquarry.model.levels import Levels
 from biquarry.model.pattern import Pattern
 from biquarry.model.result import Findings, Result
@@ -69,6 +70,10 @@ class Miner(Plugin):
         """Whether the labels can shape its patterns, which they then cannot be tested against."""
         return bool(self.requirements() & SEES_SAMPLES)
 
+    def figures(self, result: Result, data: Dataset) -> Iterable[Figure]:
+        """Its own figures of a result on its prepared data, for the report and `biquarry.plot`."""
+        return ()
+
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
         """For a miner that learns a classifier: samples x classes, the log evidence for each."""
         return None
@@ -117,6 +122,10 @@ class Evaluator(Plugin):
     @abstractmethod
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         """Score a result on its prepared data, or raise NotApplicable with the reason."""
+
+    def figures(self, evaluation: Evaluation, result: Result) -> Iterable[Figure]:
+        """Its own figures of an evaluation, for the report and `biquarry.plot`."""
+        return ()
 
     def check(self, data: Dataset) -> None:
         """Raise what `evaluate` would about its own inputs, before time is spent on mining."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from biquarry.plugin.base import Plugin
 from biquarry.plugin.settings import Settings
 
 _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
@@ -14,6 +15,12 @@ class Parameter(NamedTuple):
     default: str
     values: str
     meaning: str
+
+
+def about(plugin: type[Plugin]) -> str:
+    """Its description, its paper, and where it departs from that."""
+    source = f"{plugin.paper}. {plugin.departures}".strip() if plugin.paper else ""
+    return "\n\n".join(filter(None, [plugin.description(), source]))
 
 
 def parameters(model: type[Settings]) -> list[Parameter]:

@@ -1,5 +1,6 @@
 """The `enrichment` evaluator."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,6 +13,7 @@ from biquarry import (
     Dataset,
     Evaluation,
     Evaluator,
+    Figure,
     Measure,
     NotApplicable,
     Result,
@@ -20,6 +22,7 @@ from biquarry import (
 )
 from biquarry.kit import Floats
 from biquarry_evaluators.enrichment.annotation import TASK, Annotation
+from biquarry_evaluators.enrichment.figures import figures_of
 from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, share
 from biquarry_evaluators.universe import Lists
 
@@ -146,6 +149,9 @@ class Enrichment(GeneSetParams):
             ),
         }
         return Evaluation(summary, per_pattern, tables)
+
+    def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
+        return figures_of(evaluation, result)
 
 
 def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Scored:

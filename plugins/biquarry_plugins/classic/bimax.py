@@ -6,9 +6,10 @@ from biquarry.kit import ConceptMiner
 class Bimax(ConceptMiner):
     """Maximal blocks of genes that are all high in a set of conditions.
 
-    Prelic et al. 2006, Bioinformatics 22:1122. Listing all of them takes at least 2 genes and 2
-    conditions, unless you say otherwise.
+    Listing all of them takes at least 2 genes and 2 conditions, unless you say otherwise.
     """
 
     name = "bimax"
+    paper = "Prelic et al. 2006, Bioinformatics 22:1122"
+    departures = "The paper lists all blocks; search=grow keeps large ones that beat chance."
     smallest = 2

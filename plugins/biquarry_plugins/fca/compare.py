@@ -1,5 +1,6 @@
 """One lattice for each sample or group, and the distances between them."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
@@ -10,11 +11,13 @@ from pydantic import Field, field_validator
 from biquarry import (
     Dataset,
     Discretizer,
+    Figure,
     Findings,
     InputError,
     Levels,
     Needs,
     Pattern,
+    Result,
     Run,
 )
 from biquarry.kit import (
@@ -28,7 +31,7 @@ from biquarry.kit import (
     pack,
     unpack,
 )
-from biquarry_plugins.fca import distances
+from biquarry_plugins.fca import distances, figures
 from biquarry_plugins.fca.attributes import WithAttributes
 from biquarry_plugins.fca.distances import Lattice
 from biquarry_plugins.fca.permutation import permutation_test
@@ -37,11 +40,13 @@ from biquarry_plugins.fca.permutation import permutation_test
 class FcaCompare(WithAttributes):
     """Distances between samples, by the lattices of their expression levels and gene attributes.
 
-    Choi et al. 2006. It gives the table `distances` and a graph for each lattice. With labels it
+    It gives the table `distances` and a graph for each lattice. With labels it
     adds the table `test`, and as patterns the concepts that most set each class apart.
     """
 
     name = "fca-compare"
+    paper = "Choi et al. 2006"
+    departures = "By default all samples share their cuts. The test and the patterns are additions."
     needs = Needs.SAMPLE_INFO
 
     discretizer: Discretizer = Field(
@@ -117,6 +122,27 @@ class FcaCompare(WithAttributes):
             tables["test"] = pd.DataFrame([test])
             notes.append(f"The test of whether the classes differ gives p = {test['p']:.3g}.")
         return Findings(self._contrasts(data, levels, attributes), tables, graphs, notes=notes)
+
+    def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
+        table, info = result.tables["distances"], self._averaged(data).condition_info
+        draw = partial(figures.draw_distances, table)
+        yield Figure("distances", "Distances", draw, "Between every two lattices.", (5.6, 4.8))
+        timed = [name for name in self.group_by if pd.api.types.is_numeric_dtype(info[name])]
+        series = info[[name for name in self.group_by if name not in timed[-1:]]].astype(str)
+        series = series if self.group_by else info[[name for name in [data.label] if name]]
+        if timed or (data.ordered and not self.group_by):
+            times = (
+                info[timed[-1]] if timed else pd.Series(range(len(info)), info.index, name="order")
+            )
+            names = pd.Series(["/".join(map(str, row)) for row in series.to_numpy()], info.index)
+            draw = partial(figures.draw_course, table, times, names)
+            yield Figure("course", "Over time", draw, "How far each series moves from its start.")
+        for name in dict.fromkeys([table.index[0], table.iloc[0].idxmax()]):
+            if len(graph := result.graphs[str(name)]) <= figures.MOST_NODES:
+                sizes = [len(graph.nodes[node]["genes"].split(", ")) for node in graph]
+                caption = "A dot is a concept, and a line leads down to a subset of its genes."
+                draw = partial(figures.draw_hasse, graph, sizes, False)
+                yield Figure(f"hasse {name}", f"The lattice of {name}", draw, caption, (5.6, 3.4))
 
     def _averaged(self, data: Dataset) -> Dataset:
         if not self.group_by:

@@ -1,12 +1,15 @@
 """One concept lattice for the whole matrix."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from pydantic import Field
 
-from biquarry import Dataset, Discretizer, Findings, Run
+from biquarry import Dataset, Discretizer, Figure, Findings, Result, Run
 from biquarry.kit import ConceptMiner
 from biquarry_plugins.fca.attributes import WithAttributes
+from biquarry_plugins.fca.figures import MOST_NODES, draw_hasse
 
 
 class Fca(WithAttributes, ConceptMiner):
@@ -17,6 +20,10 @@ class Fca(WithAttributes, ConceptMiner):
     """
 
     name = "fca"
+    paper = "Choi et al. 2006"
+    departures = (
+        "One lattice spans all conditions, and search=grow keeps concepts that beat chance."
+    )
     smallest = 0
 
     discretizer: Discretizer = Field(
@@ -30,3 +37,11 @@ class Fca(WithAttributes, ConceptMiner):
         findings, order = self.findings(data, attributes, run)
         notes = [*self.attribute_notes(attributes), *findings.notes]
         return replace(findings, graphs={"lattice": order}, notes=notes)
+
+    def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
+        if 1 < len(result.patterns) <= MOST_NODES and result.graphs["lattice"].edges:
+            draw = partial(
+                draw_hasse, result.graphs["lattice"], result.patterns.n_genes.tolist(), True
+            )
+            caption = "A dot is a pattern, and a line leads down to one with a subset of its genes."
+            yield Figure("hasse", "Hasse diagram", draw, caption, (7, 3.8))

@@ -1,5 +1,6 @@
 """The `fmaca` miner."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -7,7 +8,18 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, Findings, InputError, Miner, Needs, Pattern, Result, Run, examples
+from biquarry import (
+    Dataset,
+    Figure,
+    Findings,
+    InputError,
+    Miner,
+    Needs,
+    Pattern,
+    Result,
+    Run,
+    examples,
+)
 from biquarry.kit import Floats, chance_ceiling, shuffled
 from biquarry_plugins.fmaca import rules
 from biquarry_plugins.fmaca.clusters import Clustering, best_clustering, chosen_k, memberships
@@ -20,6 +32,7 @@ from biquarry_plugins.fmaca.events import (
     items_of,
     significant_events,
 )
+from biquarry_plugins.fmaca.figures import figures_of
 from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
 from biquarry_plugins.fmaca.ocdd import best_cuts, classes_of_row, smallest_interval, thirds
 
@@ -39,11 +52,13 @@ class FuzzyClusters:
 class Fmaca(Miner):
     """Fuzzy clusters of interdependent genes, associations among their best genes, and rules.
 
-    Wu, Chan and Wong 2011. Genes may be continuous or
-    categorical. The clusters and the patterns never use the labels; the rules do.
+    Genes may be continuous or categorical. The clusters and the patterns never use the labels; the
+    rules do.
     """
 
     name = "fmaca"
+    paper = "Wu, Chan and Wong 2011"
+    departures = "By default the bins hold equal counts, and patterns must beat shuffled data."
     needs = Needs.MIXED | Needs.SAMPLE_INFO | Needs.RAW
 
     output: Literal["patterns", "clusters"] = Field(
@@ -121,6 +136,9 @@ class Fmaca(Miner):
             "With few samples, lower min_expected. The clusters are in the tables."
         ] * (not patterns)
         return Findings(patterns, tables, resolved=resolved | {"threshold": threshold}, notes=notes)
+
+    def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
+        return figures_of(result)
 
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
         if "rules" not in result.tables:

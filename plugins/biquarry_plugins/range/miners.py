@@ -147,12 +147,11 @@ class RangeMiner(EnumeratingMiner):
 
 
 class Rap(RangeMiner):
-    """Genes that share a sign and a narrow range in many conditions, with no exceptions.
-
-    Range-support patterns: Pandey, Atluri, Steinbach, Myers and Kumar 2009, KDD.
-    """
+    """Genes that share a sign and a narrow range in many conditions, with no exceptions."""
 
     name = "rap"
+    paper = "Pandey, Atluri, Steinbach, Myers and Kumar 2009, KDD"
+    departures = "With keep=top, only the largest patterns that differ are kept."
 
     keep: Literal["top", "maximal", "closed", "all"] = Field(  # type: ignore[assignment]
         default="top",
@@ -165,12 +164,11 @@ class Rap(RangeMiner):
 
 
 class EtBicluster(RangeMiner):
-    """Genes that share a sign and a narrow range in many conditions, apart from a few errors.
-
-    Error-tolerant biclusters: Gupta, Rao and Kumar 2011.
-    """
+    """Genes that share a sign and a narrow range in many conditions, apart from a few errors."""
 
     name = "et-bicluster"
+    paper = "Gupta, Rao and Kumar 2011"
+    departures = "The paper's search is exhaustive; search=grow grows whole modules from seeds."
 
     search: Literal["grow", "exhaustive"] = Field(default="grow", description=_SEARCHES)
     epsilon: float = Field(

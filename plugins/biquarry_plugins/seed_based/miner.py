@@ -13,12 +13,11 @@ from biquarry_plugins.seed_based.grow import Growth, typical_spread
 
 
 class SeedBased(EnumeratingMiner):
-    """Additive biclusters: genes that follow one profile, each at a level of its own.
-
-    An, Liew and Nelson 2012. Their merge step is our reconstruction.
-    """
+    """Additive biclusters: genes that follow one profile, each at a level of its own."""
 
     name = "seed-based"
+    paper = "An, Liew and Nelson 2012"
+    departures = "Their merge step is reconstructed, and search=grow grows whole modules instead."
 
     search: Literal["grow", "exhaustive"] = Field(
         default="grow",

@@ -1,0 +1,27 @@
+"""`biquarry report`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from biquarry.cli.options import MovedData, PluginFiles, takes_reading_options
+from biquarry.cli.terminal import say
+from biquarry.harness.reports import write_report
+from biquarry.plugin.registry import plugin_files
+
+
+@takes_reading_options
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A result's or an experiment's folder.")],
+    reading: dict[str, Any],
+    data: MovedData = None,
+    measure: Annotated[str | None, Option(help="Rank an experiment by this measure.")] = None,
+    plugin: PluginFiles = None,
+) -> None:
+    """Write report.html again, with all evaluations that the folder holds.
+
+    Reading options add to the result's own, such as --samples for labels in the heatmaps.
+    """
+    with plugin_files(*plugin or []):
+        say(f"Wrote {write_report(folder, data, measure=measure, **reading)}")

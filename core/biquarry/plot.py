@@ -1,0 +1,23 @@
+"""The report's plots as functions. Each takes Matplotlib axes as `ax`, and returns them."""
+
+from biquarry.report.experiment_plots import cost, critical_difference, curve, ranking, scores
+from biquarry.report.result_plots import figure, figures, heatmap, overlap, profile, sizes
+from biquarry.report.style import COLOURS, legend, look, short
+
+__all__ = [
+    "COLOURS",
+    "cost",
+    "critical_difference",
+    "curve",
+    "figure",
+    "figures",
+    "heatmap",
+    "legend",
+    "look",
+    "overlap",
+    "profile",
+    "ranking",
+    "scores",
+    "short",
+    "sizes",
+]

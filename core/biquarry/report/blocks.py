@@ -1,0 +1,78 @@
+"""A pattern as it is drawn: its genes, in its own conditions and beside the others."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from biquarry.api.preparation import preparation_of
+from biquarry.model.arrays import Floats, Ints, Mask, unpack
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError
+from biquarry.model.result import Result
+
+MOST_GENES, MOST_CONDITIONS = 200, 200  # the latter on each side
+
+
+@dataclass(frozen=True)
+class Block:
+    """`rows` and `columns` are positions in the data. The first `n_inside` columns are its own."""
+
+    rows: Ints
+    columns: Ints
+    n_inside: int
+    values: Floats
+    errors: Mask
+    signs: Floats
+    limit: float
+    """The colour scale runs from minus this to plus this."""
+
+
+class Blocks:
+    """A result's patterns on its prepared data."""
+
+    def __init__(self, result: Result, data: Dataset) -> None:
+        self.data = preparation_of(result).apply(data)
+        self.patterns = result.patterns.over(self.data.genes, self.data.conditions)
+        self.labels = self.data.labels if self.data.label else None
+
+    @cached_property
+    def is_centred(self) -> bool:
+        """If not, each gene's mean is taken off, so that the middle colour means something."""
+        sample = self.data.values[:: max(self.data.values.size // 10**6, 1)]
+        return bool(np.sum(sample < 0) >= 0.2 * np.sum(sample > 0))
+
+    @property
+    def unit(self) -> str:
+        return "prepared value" if self.is_centred else "value minus the gene's mean"
+
+    def block(self, number: int, most_genes: int = MOST_GENES) -> Block:
+        """A large pattern is thinned evenly, so that what is drawn stands for all of it."""
+        if not 0 <= number < len(self.patterns):
+            raise InputError(f"There is no pattern {number}: there are {len(self.patterns):,}.")
+        one = self.patterns[number : number + 1]
+        kept = _thinned(np.arange(one.n_genes[0]), most_genes)
+        values, signs = self.data.values[one.gene_rows[kept]], np.sign(one.signs[kept])
+        inside = unpack(one.condition_bits[0], values.shape[1])
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
+            values = values if self.is_centred else values - np.nanmean(values, 1, keepdims=True)
+            profile = np.nanmean(values * signs[:, None], axis=0)
+            rows = np.lexsort((-np.nanmean(values[:, inside], axis=1), -signs))
+        order = np.arange(len(inside)) if self.data.ordered else np.argsort(-profile, kind="stable")
+        if self.labels is not None:
+            order = order[np.argsort(pd.factorize(self.labels, sort=True)[0][order], kind="stable")]
+        own, others = (_thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
+        cells = np.ix_(rows, columns := np.append(own, others))
+        errors = np.zeros(values.shape, bool)
+        if one.error_bits is not None:
+            errors = unpack(one.error_bits[kept], len(inside))
+        sizes = np.abs(values[cells][~np.isnan(values[cells])])
+        limit = float(np.quantile(sizes, 0.98) or sizes.max()) if sizes.any() else 1.0
+        shown = one.gene_rows[kept][rows]
+        return Block(shown, columns, len(own), values[cells], errors[cells], signs[rows], limit)
+
+
+def _thinned(items: Ints, most: int) -> Ints:
+    return items.take(np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int))

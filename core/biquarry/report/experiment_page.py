@@ -1,0 +1,37 @@
+"""The page of an experiment."""
+
+from biquarry.model.runs import FAILED, Comparison
+from biquarry.report.experiment_plots import detail_figures, ranking_figures
+from biquarry.report.html import drawn, render
+
+MOST_ROWS = 2000
+
+
+def experiment_page(comparison: Comparison, title: str) -> str:
+    runs, measure = comparison.runs, comparison.measure
+    columns = ["dataset", "contender", "seed", "status", "n_patterns", "seconds", "peak_mb"]
+    names = {"contender": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
+    listed = runs[[*columns, *[measure] * (measure not in (None, *columns))]].rename(columns=names)
+    troubled = runs[runs["status"].isin([*FAILED, "skipped"])]
+    troubled = troubled.sort_values("status", key=lambda s: s == "skipped", kind="stable")
+    causes = troubled.groupby(["dataset", "contender", "status", "message"], sort=False)["seed"]
+    troubles = causes.agg(lambda seeds: ", ".join(map(str, seeds))).rename("seeds").reset_index()
+    chosen = comparison.chosen
+    return render(
+        "experiment.html",
+        title=f"Experiment: {title}",
+        comparison=comparison,
+        counts={name: runs[name].nunique() for name in ("contender", "dataset", "seed")},
+        statuses=runs["status"].value_counts(),
+        rankings=[
+            (name, ranking, [*drawn(ranking_figures(comparison, name))])
+            for name, ranking in comparison.rankings.items()
+        ],
+        chosen=chosen.value_counts(["miner", "chosen", "chosen on"]).reset_index(name="cases")
+        if len(chosen)
+        else None,
+        figures=[*drawn(detail_figures(comparison))] if measure else [],
+        troubles=troubles.rename(columns=names),
+        runs=listed,
+        most=MOST_ROWS,
+    )

@@ -1,0 +1,207 @@
+"""Plots of a comparison. Each draws on the given axes or on new ones, and returns them."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from biquarry.model.errors import InputError, suggestion
+from biquarry.model.figure import Figure
+from biquarry.model.runs import Comparison, Ranking
+from biquarry.report.style import COLOURS, MISSING, drawing, legend, look, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_MINERS, _MOST_DATASETS = 24, 60
+
+
+def ranking(comparison: Comparison, which: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Each miner's mean with its 95% interval, over a dot for each case. The best is on top."""
+    ranked = _ranking(comparison, which)
+    table = ranked.table[:_MOST_MINERS]
+    with drawing(ax, _listing(len(table))) as ax:
+        cases = ranked.scores[table.index][:: max(len(ranked.scores) // 100, 1)].to_numpy()
+        places = np.arange(len(table))
+        ax.plot(cases.ravel(), np.tile(places, len(cases)), ".", color="0.75", markersize=4)
+        ax.hlines(places, table["low"], table["high"], color=COLOURS[0], linewidth=2, zorder=3)
+        ax.plot(table["mean"], places, "o", color=COLOURS[0])
+        ax.set_yticks(places, [*map(short, table.index)])
+        ax.set(xlabel=_axis(comparison), ylim=(len(table) - 0.5, -0.5))
+    return ax
+
+
+def critical_difference(
+    comparison: Comparison, which: str | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Mean ranks. A bar joins miners that Nemenyi's test cannot tell apart (Demsar 2006)."""
+    ranked = _ranking(comparison, which)
+    ranks, reach = ranked.table["rank"][:_MOST_MINERS], ranked.critical_difference
+    last = np.searchsorted(ranks, ranks + np.nan_to_num(reach, nan=np.inf), "right") - 1
+    bars = [(a, b) for a, b in enumerate(last) if b > a and (a == 0 or b > last[a - 1])]
+    top, half, end = len(bars) * 0.4 + 1, -(-len(ranks) // 2), max(np.ceil(ranks.max()), 2)
+    with drawing(ax, (7.5, 1.2 + 0.24 * (top + half))) as ax:
+        for number, (a, b) in enumerate(bars):
+            span = ranks.iloc[a] - end / 200, ranks.iloc[b] + end / 200
+            ax.hlines(0.5 + 0.4 * number, *span, color=COLOURS[1], linewidth=3, zorder=3)
+        for number, (name, rank) in enumerate(ranks.items()):
+            is_left = number < half
+            depth = top + (number if is_left else len(ranks) - 1 - number)
+            edge, label = 1 if is_left else end, f"{short(name, 30)} ({rank:.1f})"
+            ax.plot([rank, rank, edge], [0, depth, depth], color="0.3", lw=0.8, clip_on=False)
+            side: Any = {"ha": "right" if is_left else "left", "textcoords": "offset points"}
+            ax.annotate(label, (edge, depth), (-4 if is_left else 4, 0), va="center", **side)
+        ax.set(xlim=(1, end), ylim=(top + half - 0.5, 0), yticks=[])
+        ax.set_xlabel("mean rank" + f"; the critical difference is {reach:.2f}" * (reach > 0))
+        ax.locator_params("x", integer=True)
+        ax.xaxis.set(ticks_position="top", label_position="top")
+        ax.spines[["left", "bottom"]].set_visible(False)
+        ax.spines["top"].set_visible(True)
+    return ax
+
+
+def scores(comparison: Comparison, ax: "Axes | None" = None) -> "Axes":
+    """Datasets x miners: the mean over seeds. A cell in which no run gave a score is grey."""
+    from matplotlib import colormaps
+
+    table = _score_table(comparison)
+    with drawing(ax, _score_size(table)) as ax:
+        colours = colormaps["Blues" if comparison.better == "higher" else "Blues_r"]
+        image = ax.imshow(table, colours.with_extremes(bad=MISSING), aspect="auto")
+        for (row, column), value in np.ndenumerate(table.to_numpy()):
+            is_dark = np.isnan(value) or sum(image.cmap(image.norm(value))[:3]) < 1.7
+            text = "n/a" if np.isnan(value) else f"{value:.{2 * (abs(value) < 10)}f}"
+            ink = "white" if is_dark else "black"
+            ax.text(column, row, text, ha="center", va="center", size=7, c=ink, in_layout=False)
+        slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        ax.set_xticks(range(table.shape[1]), [short(n, 32) for n in table.columns], **slant)
+        ax.set_yticks(range(len(table)), [short(name, 56) for name in table.index])
+        ax.spines[:].set_visible(False)
+    return ax
+
+
+def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "Axes":
+    """The mean score over one grid parameter, with its standard error. A line is a miner."""
+    known = _grids(comparison.runs)
+    if parameter not in known:
+        raise InputError(f"No grid varies {parameter!r}. {suggestion(parameter, known)}")
+    column, values = known[parameter]
+    runs = comparison.runs.loc[values.index]
+    is_numeric = all(type(value) in (int, float) for value in values)
+    values = values if is_numeric else values.map(short)
+    places = values if is_numeric else pd.Series(pd.factorize(values)[0], values.index)
+    lines = runs["miner" if column == "miner_grid" else "contender"]
+    names = _best_first(comparison, runs, lines)[:_MOST_MINERS]
+    with drawing(ax, _with_legend(len(names))) as ax:
+        handles = []
+        for number, name in enumerate(names):
+            points = runs["score"][lines == name].groupby(places).agg(["mean", "sem"])
+            dodge = 0 if is_numeric else 0.6 * ((number + 0.5) / len(names) - 0.5)
+            style: Any = look(number) | {"ls": "-" if is_numeric else "", "ms": 4, "lw": 1}
+            handles.append(
+                ax.errorbar(points.index + dodge, points["mean"], points["sem"], **style)
+            )
+        if not is_numeric:
+            ax.set_xticks(range(values.nunique()), values.unique(), rotation=30, ha="right")
+        ax.set(xlabel=parameter, ylabel=_axis(comparison))
+        legend(ax, handles, names)
+    return ax
+
+
+def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) -> "Axes":
+    """Each miner's mean score against its median `seconds` or `peak_mb`."""
+    from matplotlib.ticker import NullFormatter
+
+    runs = comparison.runs
+    names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]
+    points = runs.groupby("contender").agg({by: "median", "score": "mean"}).loc[names]
+    with drawing(ax, _with_legend(len(names))) as ax:
+        handles = [
+            ax.plot(*point, linestyle="", **look(number))[0]
+            for number, point in enumerate(points.to_numpy())
+        ]
+        if points[by].max() > 30 * points[by].min() > 0:
+            ax.set_xscale("log")
+            ax.xaxis.set_major_formatter("{x:g}")
+            ax.xaxis.set_minor_formatter(NullFormatter())
+        else:
+            ax.set_xlim(0, 1.1 * np.nan_to_num(points[by].max()) or 1)
+        unit = {"seconds": "seconds", "peak_mb": "peak memory, MB"}.get(by, by)
+        ax.set(xlabel=f"median {unit}", ylabel=_axis(comparison))
+        legend(ax, handles, names)
+    return ax
+
+
+def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
+    ranked = comparison.rankings[which]
+    count = min(len(ranked.table), _MOST_MINERS)
+    caption = "The mean with its 95% interval. A grey dot is one case."
+    yield Figure("ranking", "Scores", partial(ranking, comparison, which), caption, _listing(count))
+    if ranked.critical_difference > 0:
+        caption = "A bar joins miners that the test cannot tell apart at the 5% level."
+        draw = partial(critical_difference, comparison, which)
+        yield Figure("ranks", "Critical difference", draw, caption, (7.5, 1.5 + 0.2 * count))
+
+
+def detail_figures(comparison: Comparison) -> Iterator[Figure]:
+    size = _with_legend(min(comparison.runs["contender"].nunique(), _MOST_MINERS))
+    table = _score_table(comparison)
+    caption = f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()}."
+    yield Figure("scores", "Each dataset", partial(scores, comparison), caption, _score_size(table))
+    caption = "The mean over all else, with its standard error."
+    for parameter in _grids(comparison.runs):
+        draw = partial(curve, comparison, parameter)
+        yield Figure(parameter, f"Over {parameter}", draw, caption, size)
+    for by, title in {"seconds": "Quality and time", "peak_mb": "Quality and memory"}.items():
+        yield Figure(by, title, partial(cost, comparison, by), "", size)
+
+
+def _ranking(comparison: Comparison, which: str | None) -> Ranking:
+    which = which or next(iter(comparison.rankings), "untuned")
+    if which not in comparison.rankings:
+        raise InputError(f"There is no ranking {which!r}. {suggestion(which, comparison.rankings)}")
+    return comparison.rankings[which]
+
+
+def _grids(runs: pd.DataFrame) -> dict[str, tuple[str, pd.Series]]:
+    """For each parameter that varies, its grid's column and the value of each run that has it."""
+    grids: dict[str, tuple[str, pd.Series]] = {}
+    for column in ("dataset_grid", "miner_grid"):
+        points = pd.DataFrame([*map(json.loads, runs[column])], runs.index, dtype=object)
+        for key, values in points.items():
+            if values.dropna().map(str).nunique() > 1:
+                grids[f"{key} (miner)" if key in grids else str(key)] = column, values.dropna()
+    return grids
+
+
+def _best_first(comparison: Comparison, runs: pd.DataFrame, names: pd.Series) -> pd.Index:
+    means = runs["score"].groupby(names).mean()
+    return means.sort_values(ascending=comparison.better == "lower", kind="stable").index
+
+
+def _score_table(comparison: Comparison) -> pd.DataFrame:
+    runs = comparison.runs
+    cells = runs.groupby(["dataset", "contender"])
+    table = cells["score"].mean().where(cells[str(comparison.measure)].count() > 0).unstack()
+    names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]
+    return table.reindex(index=runs["dataset"].unique()[:_MOST_DATASETS], columns=names)
+
+
+def _score_size(table: pd.DataFrame) -> tuple[float, float]:
+    across, down = (max(len(short(name, 56)) for name in names) for names in table.axes)
+    return 1 + 0.07 * across + 0.4 * table.shape[1], 0.7 + 0.05 * min(down, 32) + 0.24 * len(table)
+
+
+def _listing(n_rows: int) -> tuple[float, float]:
+    return 6.0, 0.9 + 0.26 * n_rows
+
+
+def _with_legend(n_entries: int) -> tuple[float, float]:
+    return 6.6, max(3.2, 0.5 + 0.19 * n_entries)
+
+
+def _axis(comparison: Comparison) -> str:
+    return f"{comparison.measure} ({comparison.better} is better)"

@@ -1,0 +1,177 @@
+"""The page of one result. Its heatmaps are drawn by the browser, from a byte for each cell."""
+
+import base64
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from biquarry.model.dataset import Dataset
+from biquarry.model.evaluation import Evaluation
+from biquarry.model.pattern_set import PatternSet
+from biquarry.model.result import Result
+from biquarry.model.runs import with_params
+from biquarry.model.text import data_facts
+from biquarry.plugin.registry import registry
+from biquarry.report.blocks import MOST_CONDITIONS, MOST_GENES, Block, Blocks
+from biquarry.report.html import drawn, render
+from biquarry.report.result_plots import own_figures, plugin_figures
+from biquarry.report.style import COLOURS, DIVERGING, MISSING
+
+MOST_PATTERNS = 500
+_MOST_CELLS, _MOST_MEMBERS = 3_500_000, 500_000  # in all patterns together
+_SHADES = 127  # the next code is a missing cell, and 128 is added for an error
+_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.I)
+
+
+def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]) -> str:
+    n_shown = np.searchsorted(result.patterns.offsets[1 : MOST_PATTERNS + 1], _MOST_MEMBERS) + 1
+    shown = result.patterns[: min(int(n_shown), MOST_PATTERNS)]
+    origin, judged = result.provenance["input"], [e for e in evaluations if not e.skipped]
+    miner = result.miner_class or registry().classes["miner"].get(result.provenance["miner"])
+    return render(
+        "result.html",
+        title=Path(origin.get("path") or origin.get("source") or "Patterns").name,
+        result=result,
+        n_shown=len(shown),
+        n_covered=len(np.unique(result.patterns.gene_rows)),
+        facts=[*data_facts(data)],
+        notes=[note for note in result.provenance["notes"] if note not in data.notes],
+        shape=data.values.shape,
+        miner=miner,
+        params={
+            k: json.dumps(v, ensure_ascii=False)
+            for k, v in _without_paths(result.provenance["params"]).items()
+        },
+        has_terms=any("terms" in e.tables for e in judged),
+        methods=[_method(e) for e in judged],
+        evaluations=[(e, _meanings(e)) for e in judged],
+        figures=[*drawn(chain(own_figures(result), plugin_figures(result, data, judged)))],
+        content=_content(Blocks(replace(result, patterns=shown), data), judged) if shown else None,
+    )
+
+
+def _without_paths(params: Any) -> Any:
+    """A report is passed on, so it names files without the folders that they were in."""
+    if isinstance(params, dict):
+        return {key: _without_paths(value) for key, value in params.items() if value is not None}
+    if isinstance(params, list):
+        return [_without_paths(value) for value in params]
+    return Path(params).name if isinstance(params, str) and Path(params).is_absolute() else params
+
+
+def _method(evaluation: Evaluation) -> str:
+    given = with_params(evaluation.evaluator, _without_paths(dict(evaluation.params)))
+    known = registry().classes["evaluator"].get(evaluation.evaluator)
+    details = known.description().partition("\n\n")[2] if known else ""
+    return f"They were judged by {given}. {details}"
+
+
+def _meanings(evaluation: Evaluation) -> dict[str, str]:
+    measures = getattr(registry().classes["evaluator"].get(evaluation.evaluator), "measures", {})
+    return {name: measure.meaning for name, measure in measures.items()}
+
+
+def _content(blocks: Blocks, evaluations: Sequence[Evaluation]) -> dict[str, Any]:
+    """What the page's script works from."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    patterns, data = blocks.patterns, blocks.data
+    used = np.unique(patterns.gene_rows)
+    table = _table(patterns, evaluations)
+    terms, most_genes = _terms(evaluations, len(patterns)), _genes_to_draw(patterns)
+    codes, classes = (
+        pd.factorize(data.labels, sort=True) if data.label else (np.zeros(0, int), pd.Index([]))
+    )
+    return {
+        "genes": data.genes[used].tolist(),
+        "symbols": _symbols(data)[used].tolist(),
+        "conditions": data.conditions.tolist(),
+        "classes": [*map(str, classes)],
+        "labels": codes.tolist(),
+        "unit": blocks.unit,
+        "shades": [*map(to_hex, colormaps[DIVERGING](np.linspace(0, 1, _SHADES))), MISSING],
+        "colours": COLOURS,
+        "columns": [*table.columns],
+        "patterns": [
+            _drawn(blocks.block(number, most_genes), used)
+            | {"row": row, "terms": terms.get(number, [])}
+            | {"genes": np.searchsorted(used, patterns.rows(number)).tolist()}
+            | {"conditions": patterns.columns(number)[:2000].tolist()}
+            for number, row in enumerate(_rows(table))
+        ],
+    }
+
+
+def _drawn(block: Block, used: np.ndarray) -> dict[str, Any]:
+    shades = np.rint((np.clip(block.values / block.limit, -1, 1) + 1) / 2 * (_SHADES - 1))
+    cells = np.nan_to_num(shades, nan=_SHADES).astype(np.uint8) + block.errors * np.uint8(128)
+    return {
+        "down": np.searchsorted(used, block.rows).tolist(),
+        "across": block.columns.tolist(),
+        "inside": block.n_inside,
+        "opposite": int(np.sum(block.signs < 0)),
+        "limit": block.limit,
+        "cells": base64.b64encode(cells.tobytes()).decode(),
+    }
+
+
+def _genes_to_draw(patterns: PatternSet) -> int:
+    """The most genes of a pattern that keep all heatmaps within the page's size."""
+    sides = patterns.n_conditions, len(patterns.conditions) - patterns.n_conditions
+    widths = sum(side.clip(max=MOST_CONDITIONS) for side in sides)
+    cells = np.minimum.outer(np.arange(1, MOST_GENES + 1), patterns.n_genes) @ widths
+    return max(int(np.sum(cells <= _MOST_CELLS)), 1)
+
+
+def _table(patterns: PatternSet, evaluations: Sequence[Evaluation]) -> pd.DataFrame:
+    table = patterns.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
+    for evaluation in evaluations:
+        own = evaluation.per_pattern[: len(patterns)]
+        if {"term", "description"} <= {*own.columns}:
+            named = own["description"].where(own["description"].fillna("") != "", own["term"])
+            own = own[["p_adjusted"]].assign(best_term=named.where(own["p_adjusted"] < 0.05))
+        own = own.drop(columns=["n_genes", "n_conditions"], errors="ignore")
+        table = table.join(own.reset_index(drop=True), rsuffix=f" ({evaluation.evaluator})")
+    table = table.reset_index(allow_duplicates=True).dropna(axis=1, how="all")
+    return table.rename(columns=lambda name: str(name).replace("_", " "))
+
+
+def _terms(evaluations: Sequence[Evaluation], n_patterns: int) -> dict[Any, list[list[Any]]]:
+    """Each pattern's best rows of any evaluator's table `terms`."""
+    wanted = ["pattern", "term", "description", "hits", "set_size", "p_adjusted"]
+    tables = [e.tables["terms"] for e in evaluations if {*wanted} <= {*e.tables.get("terms", ())}]
+    terms: dict[Any, list[list[Any]]] = {}
+    for table in tables:
+        for number, *term in _rows(
+            table[table["pattern"] < n_patterns][wanted].groupby("pattern").head(10)
+        ):
+            terms.setdefault(number, []).append(term)
+    return terms
+
+
+def _rows(table: pd.DataFrame) -> list[list[Any]]:
+    """JSON has no gaps and no infinity."""
+    cells = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return [[_plain(cell) for cell in row] for row in cells]
+
+
+def _plain(cell: Any) -> Any:
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    is_number = isinstance(cell, int | float) and np.isfinite(cell)
+    return cell if cell is None or is_number else str(cell)
+
+
+def _symbols(data: Dataset) -> np.ndarray:
+    """Each gene's name for people, where the gene table has one."""
+    for column in sorted(data.gene_info, key=lambda name: "symbol" not in str(name).lower()):
+        if _SYMBOL.fullmatch(str(column)):
+            return data.gene_info[column].astype(object).fillna("").map(str).str[:60].to_numpy()
+    return np.full(len(data.genes), "")

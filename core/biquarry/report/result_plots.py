@@ -1,0 +1,155 @@
+"""Plots of one result. Each draws on the given axes or on new ones, and returns them."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from biquarry.api.again import miner_of
+from biquarry.api.preparation import preparation_of
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError, suggestion
+from biquarry.model.evaluation import Evaluation
+from biquarry.model.figure import Figure
+from biquarry.model.result import Result
+from biquarry.plugin.base import blaming
+from biquarry.plugin.interfaces import Evaluator
+from biquarry.plugin.registry import registry
+from biquarry.report.blocks import Block, Blocks
+from biquarry.report.style import COLOURS, DIVERGING, MISSING, drawing, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LABELS = 40
+
+
+def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
+    """A pattern's genes in its conditions, then in the others. Dots mark tolerated errors."""
+    from matplotlib import colormaps
+
+    blocks = Blocks(result, data)
+    block = blocks.block(pattern)
+    with drawing(ax, (7.5, 4.5)) as ax:
+        colours = colormaps[DIVERGING].with_extremes(bad=MISSING)
+        scale: Any = {"vmin": -block.limit, "vmax": block.limit, "cmap": colours}
+        image = ax.imshow(block.values, aspect="auto", interpolation="none", **scale)
+        ax.figure.colorbar(image, ax=ax, label=blocks.unit, shrink=0.6, extend="both")
+        size = min(6, (250 / max(block.values.shape)) ** 2)
+        down, across = np.nonzero(block.errors)
+        ax.scatter(across, down, s=size, c="black", linewidths=0)
+        genes = blocks.data.genes[block.rows]
+        is_few = len(genes) <= _MOST_LABELS
+        ax.set_yticks(range(len(genes) * is_few), [*map(short, genes)] * is_few, fontsize=7)
+        ax.set_ylabel(f"{blocks.patterns.n_genes[pattern]:,} genes")
+        _label_conditions(ax, blocks, block, pattern)
+    return ax
+
+
+def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
+    """A line for each of a pattern's genes. Those that run opposite have the second colour."""
+    blocks = Blocks(result, data)
+    block = blocks.block(pattern)
+    with drawing(ax, (7.5, 3.2)) as ax:
+        for values, sign in zip(block.values, block.signs, strict=True):
+            alpha = float(np.clip(8 / len(block.rows), 0.15, 0.8))
+            ax.plot(values, color=COLOURS[int(sign < 0)], linewidth=0.7, alpha=alpha)
+        ax.set(ylabel=blocks.unit, xlim=(-0.5, len(block.columns) - 0.5))
+        _label_conditions(ax, blocks, block, pattern)
+    return ax
+
+
+def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, pattern: int) -> None:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Patch
+
+    names, n_own = blocks.data.conditions[block.columns], blocks.patterns.n_conditions[pattern]
+    is_few = len(names) <= _MOST_LABELS
+    ax.set_xticks(range(len(names) * is_few), [short(n, 20) for n in names] * is_few, rotation=90)
+    n_others = len(blocks.data.conditions) - n_own
+    ax.set_xlabel(
+        f"the pattern's {n_own:,} conditions" + f" | {n_others:,} others" * bool(n_others)
+    )
+    if n_others:
+        ax.axvline(block.n_inside - 0.5, color="black", linewidth=1.2)
+    if blocks.labels is not None and 0 < blocks.labels.nunique() <= len(COLOURS):
+        codes, classes = pd.factorize(blocks.labels, sort=True)
+        strip = ax.inset_axes((0, 1.01, 1, 0.03))
+        palette: Any = {"cmap": ListedColormap(["white", *COLOURS]), "vmin": -1.5, "vmax": 6.5}
+        strip.imshow(codes[None, block.columns], aspect="auto", interpolation="none", **palette)
+        strip.set_axis_off()
+        keys = [Patch(color=colour) for colour in COLOURS[: len(classes)]]
+        place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1.03), "ncols": 4}
+        ax.legend(keys, [short(name, 20) for name in classes], **place)
+
+
+def overlap(result: Result, first: int = 40, ax: "Axes | None" = None) -> "Axes":
+    """What the first patterns share: genes below the diagonal, and cells above it."""
+    masks = result.patterns[:first].to_masks()
+    genes, conditions = (mask.astype(np.float32) @ mask.T for mask in masks)
+    shares = [
+        both / np.minimum.outer(both.diagonal(), both.diagonal()).clip(1)
+        for both in (genes, genes * conditions)
+    ]
+    table = np.tril(shares[0]) + np.triu(shares[1])
+    np.fill_diagonal(table, np.nan)
+    with drawing(ax, (4.6, 3.8)) as ax:
+        image = ax.imshow(table, vmin=0, vmax=1, interpolation="none")
+        ax.figure.colorbar(image, ax=ax, label="share of the smaller pattern", shrink=0.8)
+        ax.set(xlabel="pattern", ylabel="pattern")
+        ax.locator_params(integer=True)
+    return ax
+
+
+def sizes(result: Result, ax: "Axes | None" = None) -> "Axes":
+    """The patterns' numbers of genes and conditions."""
+    patterns = result.patterns
+    step = max(len(patterns) // 5000, 1)
+    with drawing(ax, (4.6, 3.8)) as ax:
+        points = patterns.n_conditions[::step], patterns.n_genes[::step]
+        ax.scatter(*points, s=14, alpha=0.5, linewidths=0, rasterized=len(patterns) > 1000)
+        ax.set(xlabel="conditions", ylabel="genes", xlim=0, ylim=0)
+        ax.locator_params(integer=True)
+    return ax
+
+
+def figures(result: Result, data: Dataset, *evaluations: Evaluation) -> dict[str, Figure]:
+    """The figures that the result's miner and these evaluators add, by name."""
+    return {figure.name: figure for figure in plugin_figures(result, data, evaluations)}
+
+
+def figure(
+    name: str, result: Result, data: Dataset, *evaluations: Evaluation, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw one of `figures`."""
+    known = figures(result, data, *evaluations)
+    if name not in known:
+        raise InputError(f"There is no figure {name!r}. {suggestion(name, known)}")
+    with drawing(ax, known[name].size) as ax:
+        known[name].draw(ax)
+    return ax
+
+
+def plugin_figures(result: Result, data: Dataset, evaluations: Any) -> Iterator[Figure]:
+    """A plugin that is not installed here adds none."""
+    known = registry().classes
+    if result.miner_class or result.provenance["miner"] in known["miner"]:
+        with blaming(miner := miner_of(result)):
+            yield from miner.figures(result, preparation_of(result).apply(data))
+    for evaluation in evaluations:
+        if evaluation.evaluator in known["evaluator"] and not evaluation.skipped:
+            evaluator = registry().create(Evaluator, evaluation.evaluator, evaluation.params)
+            with blaming(evaluator):
+                yield from evaluator.figures(evaluation, result)
+
+
+def own_figures(result: Result) -> Iterator[Figure]:
+    if len(result.patterns) > 1:
+        size, first = (4.6, 3.8), min(len(result.patterns), 40)
+        caption = (
+            f"The first {first} patterns: shared genes below the diagonal, shared cells above."
+        )
+        yield Figure("overlap", "Overlap", partial(overlap, result, first), caption, size)
+        yield Figure("sizes", "Sizes", partial(sizes, result), "A dot is a pattern.", size)

@@ -1,0 +1,83 @@
+"""The look of every plot. The colours stay apart under the common kinds of colour blindness."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from biquarry.model.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, without its pale yellow.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MARKERS = "osD^vP"
+DIVERGING, SEQUENTIAL, MISSING = "RdBu_r", "cividis", "#777777"
+
+
+@contextmanager
+def drawing(ax: "Axes | None", size: tuple[float, float] = (6.0, 3.6)) -> Iterator["Axes"]:
+    """The given axes or those of a new pyplot figure, on which a $ is only a $."""
+    import matplotlib as mpl
+
+    with mpl.rc_context(_style()):
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.subplots(figsize=size, layout="constrained")[1]
+        yield ax
+        for label in (*ax.get_xticklabels(), *ax.get_yticklabels()):
+            label.set_parse_math(label.get_text().startswith(r"$\mathdefault"))
+        for label in (ax.title, ax.xaxis.label, ax.yaxis.label):
+            label.set_parse_math(False)
+
+
+def as_image(figure: Figure) -> str:
+    """A figure as the data URL of an SVG, whose text the browser sets in its own fonts."""
+    import matplotlib as mpl
+    from matplotlib.figure import Figure as Canvas
+
+    svg, own = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "biquarry"}
+    with mpl.rc_context(_style() | own), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|constrained_layout not applied")
+        canvas = Canvas(figure.size, layout="constrained")
+        with drawing(canvas.subplots()) as ax:
+            figure.draw(ax)
+        canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def look(number: int) -> dict[str, Any]:
+    """A colour and marker for one of up to 42 series."""
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def legend(ax: "Axes", handles: Iterable[Any], names: Iterable[object]) -> None:
+    """A legend beside the axes, where it covers nothing."""
+    labels = [short(name) for name in names]
+    ax.legend(
+        handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), ncols=1 + len(labels) // 25
+    )
+
+
+def short(name: object, most: int = 44) -> str:
+    """A label of one line. A long one loses its middle, since names tend to differ at the end."""
+    text = " ".join(str(name).split())
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+
+
+def _style() -> Any:
+    from matplotlib import rcsetup
+
+    return {
+        "text.parse_math": False,
+        "font.size": 9,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": rcsetup.cycler(color=COLOURS),
+        "image.cmap": SEQUENTIAL,
+    }

@@ -1,0 +1,57 @@
+"""Hasse diagrams, and the distances between lattices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from biquarry import plot
+
+MOST_NODES = 600
+
+
+def draw_hasse(graph: Any, sizes: Sequence[int], is_numbered: bool, ax: Any) -> None:
+    """Layers from the general down to the specific. A node's area follows its number of genes."""
+    import networkx as nx
+    from matplotlib.collections import LineCollection
+
+    places: dict[int, tuple[float, float]] = {}
+    layers = [*nx.topological_generations(graph)]
+    for depth, layer in enumerate(layers):
+        above = {n: np.mean([places[p][0] for p in graph.predecessors(n)] or [0.5]) for n in layer}
+        for number, node in enumerate(sorted(layer, key=lambda n: (above[n], n))):
+            places[node] = (number + 0.5) / len(layer), -depth
+    lines = [(places[upper], places[lower]) for upper, lower in graph.edges]
+    ax.add_collection(LineCollection(lines, colors="0.7", linewidths=0.6, zorder=1))
+    widest = max(map(len, layers))
+    areas = np.array([sizes[node] for node in places]) / max(*sizes, 1)
+    room = min(200, (380 / widest) ** 2)
+    ax.scatter(*np.transpose([*places.values()]), s=3 + room * areas, linewidths=0, zorder=2)
+    for node, place in places.items() if is_numbered and widest <= 20 else ():
+        ax.annotate(str(node), place, (0, 8), textcoords="offset points", ha="center", fontsize=7)
+    ax.set(xlim=(-0.02, 1.02), ylim=(0.6 - len(layers), 0.4))
+    ax.set_axis_off()
+
+
+def draw_distances(distances: pd.DataFrame, ax: Any) -> None:
+    image = ax.imshow(distances.to_numpy(), vmin=0, interpolation="none")
+    ax.figure.colorbar(image, ax=ax, label="distance", shrink=0.7)
+    step = -(-len(distances) // 36)
+    places, names = range(0, len(distances), step), [plot.short(n, 24) for n in distances.index]
+    ax.set_xticks(places, names[::step], rotation=90, fontsize=7)
+    ax.set_yticks(places, names[::step], fontsize=7)
+
+
+def draw_course(distances: pd.DataFrame, times: pd.Series, series: pd.Series, ax: Any) -> None:
+    """Each series' distance from its own first lattice, against time."""
+    handles, names = [], []
+    for number, (name, own) in enumerate(times.groupby(series)):
+        own = own.sort_values()
+        start = own.index[own == own.iloc[0]]
+        course = distances.loc[own.index, start].mean(axis=1).groupby(own).mean()
+        handles += ax.plot(course.index, course, markersize=4, **plot.look(number))
+        names.append(name)
+    ax.set(xlabel=times.name, ylabel="distance from the first time point", ylim=0)
+    if len(names) > 1:
+        plot.legend(ax, handles, names)
