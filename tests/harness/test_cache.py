@@ -25,6 +25,11 @@ def test_only_what_has_changed_is_done_again(lab, cli):
     assert bq.run_experiment("e.toml", "out")["overview.max_genes"].tolist() == [20] * 3
 
 
+def test_a_result_that_has_lost_a_file_is_mined_again(lab):
+    Path("out", bq.run_experiment(lab.write(), "out")["result"][0], "patterns.parquet").unlink()
+    assert bq.run_experiment(lab.write(evaluators=["overview"]), "out")["status"][0] == "ok"
+
+
 def test_a_dry_run_writes_nothing(lab, cli):
     assert "unruly(" in cli(f"run {lab.write()} -o out --dry-run").stdout
     assert not Path("out").exists()

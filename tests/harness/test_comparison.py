@@ -85,3 +85,17 @@ def test_the_schema_knows_the_plugins(cli):
         ({"name": "rap", "grid": {"alpha": [-1]}}, False),
     ]:
         assert schema.is_valid({"datasets": [{"path": "x"}], "miners": [miner]}) == is_valid
+
+
+def test_a_case_in_which_all_fail_still_counts():
+    runs = runs_of({"flaky": [1, np.nan, np.nan, np.nan], "broken": [np.nan] * 4})
+    table = bq.compare(runs).rankings["untuned"].table
+    assert table.loc["flaky", ["mean", "failed"]].tolist() == [0.25, 0.75]
+
+
+def test_one_matrix_is_no_fresh_evidence_however_it_is_listed():
+    runs = runs_of({"a": [1] * 3, "b": [0] * 3, ("grid", 1): [0] * 3, ("grid", 2): [1] * 3})
+    for datasets in (runs["dataset"], runs["seed"].map(str)):
+        comparison = bq.compare(runs.assign(data_hash="x", dataset=datasets))
+        assert list(comparison.rankings) == ["untuned"]
+        assert np.isnan(comparison.rankings["untuned"].friedman_p)

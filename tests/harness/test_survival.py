@@ -18,6 +18,8 @@ EXPECTED = {
     "segfaults": ("error", "SIGSEGV"),
     "hangs": ("timeout", "3 s"),
     "eats": ("memory", "600.0MB"),
+    "hoards": ("ok", ""),
+    "borrows": ("ok", ""),
     "exits": ("error", "SystemExit"),
     "vanishes": ("error", "EXIT(3)"),
     "leaves_a_child": ("ok", ""),
@@ -28,7 +30,7 @@ EXPECTED = {
 
 def test_each_fault_is_its_runs_alone(lab, capfd):
     file = lab.write(EXPECTED, more="limits = { seconds = 3, memory = '600MB' }")
-    runs = bq.run_experiment(file, "out", jobs=2)
+    runs = bq.run_experiment(file, "out")
     for run, (status, message) in zip(runs.itertuples(), EXPECTED.values(), strict=True):
         assert (run.status, message in run.message) == (status, True), run.message
     assert runs["recovery.ce"].notna().tolist() == [s == "ok" for s, _ in EXPECTED.values()]

@@ -11,6 +11,8 @@ import numpy as np
 
 import biquarry as bq
 
+KEPT = []
+
 
 class Unruly(bq.Miner):
     name = "unruly"
@@ -46,6 +48,12 @@ class Unruly(bq.Miner):
         while True:
             held.append(np.ones(2**23))
             time.sleep(0.01)
+
+    def hoards(self):
+        KEPT.append(np.ones(25 * 10**6))
+
+    def borrows(self):
+        np.ones(25 * 10**6)
 
     def exits(self):
         sys.exit(0)

@@ -50,7 +50,7 @@ def run(
         chosen = experiment or suites.suite(suite or "", miner or ())
         output = output or Path(f"biquarry-{suite or Path(experiment or '').stem}")
         if dry_run:
-            plan = preview(chosen, output)
+            plan = preview(chosen, output, overwrite)
             show_table("", list(plan.columns), plan[:_SHOWN].itertuples(index=False))
             left = plan["to do"].value_counts()
             counts = f"{left.get('mine', 0):,} to mine, {left.get('score', 0):,} only to score"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Any, TypeVar
 
 from biquarry.harness.experiment import Limits
@@ -22,6 +22,7 @@ from biquarry.plugin.registry import PluginTexts
 
 _Holder = TypeVar("_Holder", Scoring, Outcome)
 _ATTEMPTS = 4
+_LEASE = 20  # seconds without a sign of the harness, after which a worker ends its runs
 _PATIENCE = 600  # seconds to wait for a first worker, which a batch queue may still be starting
 
 
@@ -62,7 +63,8 @@ class Cluster:
             ) from None
         self.n_slots = max(sum(self._client.nthreads().values()) // threads, 1)
         self._sent: dict[str, Any] = {}
-        self._lock, self._is_closed = Lock(), False
+        self._lock, self._closed = Lock(), Event()
+        Thread(target=self._renew_lease, daemon=True).start()
 
     def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
         """A step whose worker is lost, or whose data were on a lost worker, is sent again."""
@@ -75,18 +77,23 @@ class Cluster:
                 outcome: Outcome = task.result()
                 return outcome
             except (CancelledError, KilledWorker, OSError):
-                if self._is_closed:
+                if self._closed.is_set():
                     raise CancelledError from None
                 with self._lock:
                     self._sent.clear()
         raise OSError(f"The cluster lost a run {_ATTEMPTS} times. Run again to resume.")
 
     def close(self) -> None:
-        if not self._is_closed:
-            self._is_closed = True
+        if not self._closed.is_set():
+            self._closed.set()
             with suppress(OSError):
                 self._client.run(_leave, self._luggage.token, on_error="ignore")
             self._client.close()
+
+    def _renew_lease(self) -> None:
+        while not self._closed.wait(_LEASE / 10):
+            with suppress(OSError, RuntimeError, CancelledError):
+                self._client.run(_renew, self._luggage.token, on_error="ignore")
 
     def _held(self, key: str, value: object) -> Any:
         """The cluster's copy of a value. Those not used lately are released."""
@@ -107,6 +114,13 @@ class _Camp:
             for number, (path, content) in enumerate(luggage.files.items())
         }
         self.pool = Pool(luggage.plugins, luggage.threads, luggage.limits)
+        self.renewed = Event()
+        Thread(target=self._end_with_lease, args=(luggage.token,), daemon=True).start()
+
+    def _end_with_lease(self, token: str) -> None:
+        while self.renewed.wait(_LEASE):
+            self.renewed.clear()
+        _leave(token)
 
     def _place(self, path: Path, content: bytes, number: int) -> Path:
         if shutil.which(path) and path.read_bytes() == content:
@@ -130,6 +144,11 @@ def _perform(step: Step, key: str, luggage: Luggage, data: Dataset) -> Outcome:
         step = _with_record_moved(step, camp.places)
     home = {place: path for path, place in camp.places.items()}
     return _with_record_moved(camp.pool.perform(step, key, data), home)
+
+
+def _renew(token: str) -> None:
+    if camp := _camps.get(token):
+        camp.renewed.set()
 
 
 def _leave(token: str) -> None:

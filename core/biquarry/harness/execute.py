@@ -55,11 +55,14 @@ def run_experiment(
     return runs
 
 
-def preview(experiment: str | PathLike[str] | Experiment, folder: Path) -> pd.DataFrame:
+def preview(
+    experiment: str | PathLike[str] | Experiment, folder: Path, overwrite: bool
+) -> pd.DataFrame:
     """The runs of an experiment, and what is left to do for each. Nothing is written."""
     settings = _settings(experiment)
     with plugin_files(*settings.plugins):
         plan = make_plan(settings)
+        check_folder(folder, plan, overwrite)
         runner = Runner(plan, folder, journal.Journal(folder, settings.limits))
         rows: list[Sequence[Any]] = []
         for job in plan.jobs(runner.journal):

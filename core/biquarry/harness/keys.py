@@ -43,7 +43,7 @@ class PluginKeys:
 
     def __call__(self, plugin: Plugin) -> str:
         files = {str(path): self._file(path) for path in plugin.files() if path.is_file()}
-        code = sorted(map(self._code, set(_packages(plugin))))
+        code = sorted([*map(self._code, set(_packages(plugin))), *files.values()])
         return short_hash([plugin.name, with_texts(plugin.params(), files), code, versions()], 16)
 
 

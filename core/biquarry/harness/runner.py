@@ -51,16 +51,12 @@ class Runner:
         with self._lock:
             turn = self._busy.setdefault(job.key, Lock())
         with turn:
-            mined = self._recall_mining(job) or self._mine(job, workers)
-            packed, scores = mined.result, {}
+            mined, scores = self._stored(job) or self._mine(job, workers), {}
             for name, key in self._scorings(job, mined):
                 if (outcome := self.journal.recall(key)) is None:
-                    try:
-                        packed = packed or store.read_packed(self.folder / job.folder)
-                    except InputError as damage:
-                        return self._row(job, Outcome("error", str(damage)), {})
+                    assert mined.result
                     evaluator = self.plan.evaluators[name]
-                    step = Scoring(evaluator.name, evaluator.params(), job.seed, packed)
+                    step = Scoring(evaluator.name, evaluator.params(), job.seed, mined.result)
                     outcome = workers.perform(step, *job.content)
                     self.journal.record(key, outcome)
                 scores[name] = outcome
@@ -71,13 +67,26 @@ class Runner:
         is_stored = (self.folder / job.folder / store.MANIFEST).exists()
         return mined if mined and (is_stored or mined.status not in SCORED) else None
 
+    def _stored(self, job: Job) -> Outcome | None:
+        """The outcome on record, with its result. One that has lost a file is mined again."""
+        mined = self._recall_mining(job)
+        if mined is None or mined.status not in SCORED:
+            return mined
+        try:
+            return replace(mined, result=store.read_packed(self.folder / job.folder))
+        except InputError:
+            return None
+
     def _mine(self, job: Job, workers: Workers) -> Outcome:
         miner, entry = job.contender.miner, job.dataset.entry
         step = Mining(miner.name, miner.params(), job.seed, entry.transform, entry.top_genes)
         mined = workers.perform(step, *job.content)
         if mined.result:
             packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})
-            store.write_packed(packed, self.folder / job.folder, overwrite=True)
+            try:
+                store.write_packed(packed, self.folder / job.folder, overwrite=True)
+            except InputError as refusal:  # someone has edited a file of the earlier result
+                return Outcome("error", str(refusal))
             # A miner may not repeat itself, so scores belong to the files and not to the run.
             mined = replace(mined, stamp=packed.stamp)
         self.journal.record(job.key, mined)

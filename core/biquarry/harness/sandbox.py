@@ -34,7 +34,7 @@ class Sandbox:
 
     def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
         """Do a step within the limits. Raises CancelledError once `stop` is set."""
-        if not self._is_open:
+        if is_fresh := not self._is_open:
             self._open()
         try:
             outcome = self._watch(self._pool.submit(worker.perform, step, key, None))
@@ -46,6 +46,8 @@ class Sandbox:
         outcome = self._limits.judge(outcome)
         if outcome.status in ("timeout", "memory") or self._is_spoilt():
             self.close()
+        if outcome.status == "memory" and not is_fresh:  # earlier runs may have kept some of it
+            return self.perform(step, key, data)
         return outcome
 
     def close(self) -> None:

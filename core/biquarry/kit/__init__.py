@@ -1,10 +1,17 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
+from biquarry.kit.biclusters import Bicluster, best_distinct, collect
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.concepts import ConceptMiner, joined_names
-from biquarry.kit.jit import aligned_zeros, inline, kernel
+from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
 from biquarry.kit.null import chance_ceiling, log_choices, shuffled
-from biquarry.kit.profiles import cluster_patterns, standardised
+from biquarry.kit.profiles import (
+    cluster_patterns,
+    highest,
+    standardised,
+    typical_spread,
+    unit_scaled,
+)
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
@@ -22,6 +29,7 @@ from biquarry.model.arrays import (
 )
 
 __all__ = [
+    "Bicluster",
     "Bits",
     "ConceptMiner",
     "Concepts",
@@ -32,12 +40,15 @@ __all__ = [
     "Mask",
     "TooManyConcepts",
     "aligned_zeros",
+    "best_distinct",
     "chance_ceiling",
     "cluster_patterns",
+    "collect",
     "count_bits",
     "covering_pairs",
     "gather",
     "grow_uncovered",
+    "highest",
     "inline",
     "joined_names",
     "kernel",
@@ -48,9 +59,12 @@ __all__ = [
     "pack",
     "seeded_ceiling",
     "shuffled",
+    "single_threaded",
     "squared_residues",
     "standardised",
     "top",
     "top_uncovered",
+    "typical_spread",
+    "unit_scaled",
     "unpack",
 ]

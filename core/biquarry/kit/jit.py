@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -53,3 +54,14 @@ def _numba() -> Any:
 @cache
 def announce_compiling() -> None:
     logging.getLogger("biquarry").info("Compiling kernels. This happens once; later runs skip it.")
+
+
+def single_threaded() -> AbstractContextManager[object]:
+    """Keep loaded BLAS and OpenMP libraries to one thread, so that no sum depends on the cores.
+
+    `Run.map` is then the way to use more.
+    """
+    from threadpoolctl import threadpool_limits
+
+    limited: AbstractContextManager[object] = threadpool_limits(1)
+    return limited

@@ -1,5 +1,7 @@
 """Genes as profiles over all conditions."""
 
+import warnings
+
 import numpy as np
 
 from biquarry.model.arrays import Floats, Ints
@@ -22,3 +24,22 @@ def cluster_patterns(labels: Ints, data: Dataset) -> PatternSet:
     rows = labels == clusters[np.argsort(-sizes, kind="stable"), None]
     columns = np.ones((len(rows), len(data.conditions)), bool)
     return PatternSet.from_masks(rows, columns, data.genes, data.conditions)
+
+
+def typical_spread(values: Floats) -> tuple[Floats, float]:
+    """Each gene's standard deviation, and the median of those that vary."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
+        varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+        spreads = np.where(varies, np.nanstd(values, axis=1), 0)
+    return spreads, float(np.median(spreads[varies])) if varies.any() else 1.0
+
+
+def unit_scaled(values: Floats) -> tuple[Floats, float]:
+    """The values as float32, in units of a typical gene's standard deviation, and that unit."""
+    unit = typical_spread(values)[1]
+    return np.multiply(values, 1 / unit, out=np.empty(values.shape, np.float32)), unit
+
+
+def highest(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, in order of position."""
+    return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])

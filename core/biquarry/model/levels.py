@@ -21,6 +21,8 @@ class Levels:
     first: Ints
     second: Ints | None = None
     cuts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    of_steps: bool = False
+    """Whether a cell's level is that of the step to it from the condition before."""
 
     def mask(self, name: str) -> Mask:
         """The cells that have this level."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.figure import Figure
-from biquarry.model.runs import Comparison, Ranking
+from biquarry.model.runs import Comparison, Ranking, told_apart
 from biquarry.report.style import COLOURS, MISSING, drawing, legend, look, short
 
 if TYPE_CHECKING:
@@ -85,13 +85,13 @@ def scores(comparison: Comparison, ax: "Axes | None" = None) -> "Axes":
 
 def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "Axes":
     """The mean score over one grid parameter, with its standard error. A line is a miner."""
-    known = _grids(comparison.runs)
+    known = _grids(_scored(comparison))
     if parameter not in known:
         raise InputError(f"No grid varies {parameter!r}. {suggestion(parameter, known)}")
     column, values = known[parameter]
     runs = comparison.runs.loc[values.index]
     is_numeric = all(type(value) in (int, float) for value in values)
-    values = values if is_numeric else values.map(short)
+    values = values if is_numeric else _differences(values)
     places = values if is_numeric else pd.Series(pd.factorize(values)[0], values.index)
     lines = runs["miner" if column == "miner_grid" else "contender"]
     names = _best_first(comparison, runs, lines)[:_MOST_MINERS]
@@ -105,7 +105,9 @@ def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "
                 ax.errorbar(points.index + dodge, points["mean"], points["sem"], **style)
             )
         if not is_numeric:
-            ax.set_xticks(range(values.nunique()), values.unique(), rotation=30, ha="right")
+            ax.set_xticks(
+                range(values.nunique()), [*map(short, values.unique())], rotation=30, ha="right"
+            )
         ax.set(xlabel=parameter, ylabel=_axis(comparison))
         legend(ax, handles, names)
     return ax
@@ -115,7 +117,9 @@ def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) 
     """Each miner's mean score against its median `seconds` or `peak_mb`."""
     from matplotlib.ticker import NullFormatter
 
-    runs = comparison.runs
+    runs = _scored(comparison)
+    if by not in ("seconds", "peak_mb"):
+        raise InputError(f"A cost is seconds or peak_mb, not {by!r}.")
     names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]
     points = runs.groupby("contender").agg({by: "median", "score": "mean"}).loc[names]
     with drawing(ax, _with_legend(len(names))) as ax:
@@ -149,7 +153,9 @@ def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
 def detail_figures(comparison: Comparison) -> Iterator[Figure]:
     size = _with_legend(min(comparison.runs["contender"].nunique(), _MOST_MINERS))
     table = _score_table(comparison)
-    caption = f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()}."
+    caption = (
+        f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()} datasets."
+    )
     yield Figure("scores", "Each dataset", partial(scores, comparison), caption, _score_size(table))
     caption = "The mean over all else, with its standard error."
     for parameter in _grids(comparison.runs):
@@ -164,6 +170,19 @@ def _ranking(comparison: Comparison, which: str | None) -> Ranking:
     if which not in comparison.rankings:
         raise InputError(f"There is no ranking {which!r}. {suggestion(which, comparison.rankings)}")
     return comparison.rankings[which]
+
+
+def _scored(comparison: Comparison) -> pd.DataFrame:
+    if comparison.measure is None:
+        raise InputError("No run has a score to plot.")
+    return comparison.runs
+
+
+def _differences(values: pd.Series) -> pd.Series:
+    """The values as text. Of tables, only the keys that differ."""
+    if all(isinstance(value, dict) for value in values):
+        return pd.Series(told_apart([""] * len(values), values), values.index).str.strip("()")
+    return values.map(str)
 
 
 def _grids(runs: pd.DataFrame) -> dict[str, tuple[str, pd.Series]]:
@@ -183,7 +202,7 @@ def _best_first(comparison: Comparison, runs: pd.DataFrame, names: pd.Series) ->
 
 
 def _score_table(comparison: Comparison) -> pd.DataFrame:
-    runs = comparison.runs
+    runs = _scored(comparison)
     cells = runs.groupby(["dataset", "contender"])
     table = cells["score"].mean().where(cells[str(comparison.measure)].count() > 0).unstack()
     names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]

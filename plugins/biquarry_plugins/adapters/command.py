@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import subprocess
+from collections import deque
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -31,16 +33,23 @@ class Command(Miner):
     centred: bool = Field(default=True, description="Give it values around zero.")
     complete: bool = Field(default=True, description="Fill missing values in, or leave them NA.")
 
-    @field_validator("command")
+    @field_validator("command", "options")
     @classmethod
-    def _locate_files(cls, command: list[str], info: ValidationInfo) -> list[str]:
+    def _locate_files(cls, given: Any, info: ValidationInfo) -> Any:
         """The program runs in a folder of its own, so a file that it is given needs its path."""
         base = (info.context or {}).get("base") or Path.cwd()
-        located = [str(base / word) if _is_file(base / word) else word for word in command]
-        return located if Path(command[0]).name != command[0] else [command[0], *located[1:]]
+
+        def located(word: Any) -> Any:
+            return str(base / word) if isinstance(word, str) and _is_file(base / word) else word
+
+        if isinstance(given, dict):
+            return {key: located(value) for key, value in given.items()}
+        is_on_path = Path(given[0]).name == given[0]
+        return [given[0] if is_on_path else located(given[0]), *map(located, given[1:])]
 
     def files(self) -> list[Path]:
-        return [Path(word) for word in self.command if Path(word).is_absolute() and _is_file(word)]
+        words = map(str, [shutil.which(self.command[0]), *self.command, *self.options.values()])
+        return [Path(word) for word in words if Path(word).is_absolute() and _is_file(word)]
 
     def requirements(self) -> Needs:
         centred = Needs.CENTRED if self.centred else Needs.NOTHING
@@ -63,17 +72,14 @@ class Command(Miner):
             re.sub(r"\{(\w+)\}", lambda key: str(values.get(key[1], key[0])), word)
             for word in self.command
         ]
-        try:
-            done = subprocess.run(
-                words,
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                errors="replace",
-            )
-        except OSError as error:
-            raise PluginError(f"The program {words[0]} cannot be run: {error.strerror}.") from None
-        if done.returncode:
-            said = " ".join(done.stdout.splitlines()[-_LAST_LINES:])
-            raise PluginError(f"{words[0]} ended with status {done.returncode}. {said}".strip())
+        with TemporaryFile("w+", errors="replace") as log:  # a pipe would wait for its children too
+            try:
+                status = subprocess.call(
+                    words, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                )
+            except OSError as error:
+                raise PluginError(f"{words[0]} cannot be run: {error.strerror}.") from None
+            if status:
+                log.seek(0)
+                said = " ".join(line.strip() for line in deque(log, _LAST_LINES))
+                raise PluginError(f"{words[0]} ended with status {status}. {said}".strip())

@@ -1,7 +1,6 @@
 """Our search: from each seed gene to the whole additive module that it is part of."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -11,7 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from biquarry import Dataset, Pattern, PatternSet, Run
-from biquarry.kit import Floats, Ints, grow_uncovered, log_choices, seeded_ceiling, shuffled
+from biquarry.kit import (
+    Floats,
+    Ints,
+    grow_uncovered,
+    highest,
+    log_choices,
+    seeded_ceiling,
+    shuffled,
+    typical_spread,
+)
 
 if TYPE_CHECKING:
     from biquarry_plugins.seed_based.grow_kernels import Cells
@@ -31,14 +39,6 @@ class Module(NamedTuple):
     genes: Ints
     columns: Ints
     surprise: float
-
-
-def typical_spread(values: Floats) -> tuple[Floats, float]:
-    """Each gene's standard deviation, and the median of those that vary."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
-        varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-        spreads = np.where(varies, np.nanstd(values, axis=1), 0)
-    return spreads, float(np.median(spreads[varies])) if varies.any() else 1.0
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def _core(cells: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
     profile, votes = cells.values[seed].copy(), np.empty(n_conditions, np.float32)
     scores, offsets = np.empty((2, n_genes), np.float32)
     match_profile(cells.values, cells.merit, profile, _WIDTH, scores, offsets)
-    pool, nearest = _best(scores, 1000), _best(scores, 5)
+    pool, nearest = highest(scores, 1000), highest(scores, 5)
     values, merit, scores, offsets = (
         cells.values[pool],
         cells.merit[pool],
@@ -155,10 +155,10 @@ def _core(cells: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
     )
     n_voters, n_columns = int(np.clip(n_genes // 12, 8, 60)), n_conditions
     for _ in range(_VOTING_ROUNDS):
-        voters = _best(scores, n_voters)
+        voters = highest(scores, n_voters)
         vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
         n_columns = max(min(n_columns * 3 // 5, 96), 12)
-        columns = _best(votes, n_columns)
+        columns = highest(votes, n_columns)
         match_profile(
             values.take(columns, 1),
             merit.take(columns, 1),
@@ -167,11 +167,11 @@ def _core(cells: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
             scores,
             offsets,
         )
-    voters = _best(scores, max(n_voters // 3, 6))
-    if seed not in pool[_best(scores, n_voters)]:
+    voters = highest(scores, max(n_voters // 3, 6))
+    if seed not in pool[highest(scores, n_voters)]:
         return nearest, np.arange(n_conditions), cells.values[seed].copy()
     vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
-    return pool[voters], _best(votes, 10), profile
+    return pool[voters], highest(votes, 10), profile
 
 
 def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
@@ -188,12 +188,7 @@ def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
     return max(float(noise) * chi_square(1 - _TAIL / n_genes), 9 * _LEAST_NOISE**2)
 
 
-def _best(scores: Floats, count: int) -> Ints:
-    """The positions of the highest scores, in order of position."""
-    return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])
-
-
 def _worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
     """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
     worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
-    return worthy if len(worthy) >= at_least else _best(gains, at_least)
+    return worthy if len(worthy) >= at_least else highest(gains, at_least)

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, PatternSet, Run
-from biquarry.kit import EnumeratingMiner, maximal, pack, squared_residues, top
+from biquarry.kit import EnumeratingMiner, maximal, pack, squared_residues, top, typical_spread
 from biquarry_plugins.seed_based.exhaustive import Limits, all_biclusters
-from biquarry_plugins.seed_based.grow import Growth, typical_spread
+from biquarry_plugins.seed_based.grow import Growth
 
 
 class SeedBased(EnumeratingMiner):

@@ -24,14 +24,25 @@ class Planted(Source):
     """Biclusters of a chosen kind in standard normal noise, with truth, labels and gene sets.
 
     Rows and columns come in random order. The samples of the first bicluster are labelled `case`.
-    The gene sets are the biclusters' genes, and random sets that cover all genes.
+    The gene sets are the biclusters' genes, and random sets that cover all genes. A time-course lies
+    in adjacent columns, which are left in order. With case-only, half of the samples are cases, and
+    all biclusters lie among those.
     """
 
     name = "planted"
     pure = True
 
     pattern: Literal[
-        "constant", "shift", "scale", "shift-scale", "order", "plaid", "range", "counts"
+        "constant",
+        "shift",
+        "scale",
+        "shift-scale",
+        "order",
+        "plaid",
+        "range",
+        "counts",
+        "time-course",
+        "case-only",
     ] = Field(default="constant", description="The kind of bicluster.")
     n_genes: int = Field(default=1000, ge=1, description="Rows of the matrix.")
     n_conditions: int = Field(default=100, ge=1, description="Columns of the matrix.")
@@ -66,14 +77,14 @@ class Planted(Source):
         linked = self.n_biclusters if self.overlap else min(self.n_biclusters, 1)
         for axis, mean, count, room in (
             ("genes", self.bicluster_genes, self.n_biclusters, self.n_genes),
-            ("conditions", self.bicluster_conditions, linked, self.n_conditions),
+            ("conditions", self.bicluster_conditions, linked, self._room),
         ):
             largest = self._size_range(mean)[1]
             needed = count * largest - max(count - 1, 0) * self._shared(mean)
             if needed > room:
                 raise ValueError(
                     f"the biclusters, of up to {largest} {axis} each, may need {needed} {axis}, "
-                    f"and the matrix has {room}. Raise n_{axis}, or lower bicluster_{axis}, "
+                    f"and there is room for {room}. Raise n_{axis}, or lower bicluster_{axis}, "
                     "n_biclusters or size_spread"
                 )
         return self
@@ -81,7 +92,9 @@ class Planted(Source):
     def load(self, run: Run) -> Dataset:
         # A stream of its own: a miner with the same seed must not draw the same rows.
         rng = run.rng.spawn(1)[0]
-        blocks = self._place(rng)
+        rows, columns = rng.permutation(self.n_genes), rng.permutation(self.n_conditions)
+        columns = np.sort(columns) if self.pattern == "time-course" else columns[: self._room]
+        blocks = self._place(rows, columns, rng)
         signal, planted = self._signal(blocks, rng)
         planted[planted] = rng.random(np.count_nonzero(planted)) >= self.errors
         values: Floats = rng.standard_normal(signal.shape)
@@ -93,6 +106,7 @@ class Planted(Source):
         genes, conditions = _ids("g", self.n_genes), _ids("c", self.n_conditions)
         truth = [_pattern(block, planted, genes, conditions) for block in blocks]
         cases = truth[0].conditions if truth else rng.permutation(conditions)[::2]
+        cases = conditions[columns] if self.pattern == "case-only" else cases
         labels = np.where(conditions.isin(cases), "case", "control")
         values.flags.writeable = False
         return Dataset(
@@ -101,9 +115,15 @@ class Planted(Source):
             conditions,
             condition_info=pd.DataFrame({"label": labels}, conditions),
             label="label",
+            ordered=self.pattern == "time-course",
             truth=PatternSet.of(truth, genes, conditions),
             gene_sets=self._gene_sets(truth, genes, rng),
         )
+
+    @property
+    def _room(self) -> int:
+        """The conditions in which biclusters may lie."""
+        return self.n_conditions // 2 if self.pattern == "case-only" else self.n_conditions
 
     def _size_range(self, mean: int) -> tuple[int, int]:
         return mean - int(mean * self.size_spread), mean + int(mean * self.size_spread)
@@ -117,14 +137,15 @@ class Planted(Source):
         steps = sizes - self._shared(mean)
         return [at + np.arange(n) for at, n in zip(np.cumsum(steps) - steps, sizes, strict=True)]
 
-    def _place(self, rng: np.random.Generator) -> list[Block]:
-        rows, columns = rng.permutation(self.n_genes), rng.permutation(self.n_conditions)
+    def _place(self, rows: Ints, columns: Ints, rng: np.random.Generator) -> list[Block]:
         down = self._windows(self.bicluster_genes, rng)
         across = self._windows(self.bicluster_conditions, rng)
         blocks = []
         for model_rows, model_columns in zip(down, across, strict=True):
             # Biclusters with their own genes may meet in any condition.
-            own = rng.choice(self.n_conditions, len(model_columns), replace=False)
+            own = rng.choice(np.sort(columns), len(model_columns), replace=False)
+            if self.pattern == "time-course":
+                own = rng.integers(len(columns) - len(own) + 1) + np.arange(len(own))
             placed = columns[model_columns] if self.overlap else own
             blocks.append(Block(rows[model_rows], placed, model_rows, model_columns))
         return blocks

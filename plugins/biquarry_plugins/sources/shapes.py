@@ -47,6 +47,17 @@ def within_range(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
     return np.outer(rng.uniform(1, 1.4, n_genes), levels)
 
 
+def course(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
+    """One walk among three levels, so each step is plainly up, down or level, with small offsets."""
+    return rng.choice([-1.25, 0, 1.25], n_conditions) + rng.normal(0, 0.25, (n_genes, 1))
+
+
+def narrow(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
+    """A level for each gene, high or low: 1.5 to 2.5 from the background's mean."""
+    levels = rng.choice([-1.0, 1.0], n_genes) * rng.uniform(1.5, 2.5, n_genes)
+    return np.outer(levels, np.ones(n_conditions))
+
+
 def fourfold(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
     """The log2 of the change, for `reads`."""
     return np.full((n_genes, n_conditions), 2.0)
@@ -69,4 +80,6 @@ SHAPES: dict[str, Callable[[Rng, int, int], Floats]] = {
     "plaid": plaid,
     "range": within_range,
     "counts": fourfold,
+    "time-course": course,
+    "case-only": narrow,
 }

@@ -1,0 +1,124 @@
+"""Cheng and Church's loops. A block is a sign for each row, 0 if it is outside, and its columns."""
+
+import numpy as np
+
+from biquarry.kit import Floats, Ints, inline, kernel
+
+_MANY_COLUMNS = 100  # the paper deletes several columns at once only from here
+_MANY_CELLS = 65_536
+
+
+@kernel
+def deleted(values: Floats, bound: float, alpha: float) -> tuple[Floats, Ints]:
+    """The paper's algorithms 2 and 1: multiple, then single node deletion."""
+    block = values.T.copy()  # long rows vectorise
+    rows, columns = np.arange(len(values)), np.arange(len(block))
+    n, m, is_multiple, n_idle = len(rows), len(columns), True, 0
+    down, across = np.empty(n, np.float32), np.empty(m, np.float32)
+    for turn in range(2**62):
+        residue = _fill_scores(block, n, m, down, across)
+        if residue <= bound or min(n, m) < 2:
+            break
+        by_row = turn % 2 == 0 if is_multiple else down[:n].max() >= across[:m].max()
+        own, other = (down[:n], across[:m]) if by_row else (across[:m], down[:n])
+        if is_multiple:
+            worst = np.flatnonzero(own > alpha * residue)[
+                : len(own) * (by_row or m >= _MANY_COLUMNS)
+            ]
+            n_idle = 0 if len(worst) else n_idle + 1
+            is_multiple = n_idle < 2
+        elif n * m > _MANY_CELLS:
+            cut = max(other.max(), np.partition(own, len(own) * 19 // 20)[len(own) * 19 // 20])
+            worst = np.flatnonzero(own >= cut)[: len(own) // 20 + 1]
+        else:
+            worst = np.array([own.argmax()])
+        for place in worst[::-1]:  # the last one takes its place
+            if by_row:
+                n -= 1
+                rows[place] = rows[n]
+                for column in range(m):
+                    block[column, place] = block[column, n]
+            else:
+                m -= 1
+                columns[place] = columns[m]
+                block[place, :n] = block[m, :n]
+    signs = np.zeros(len(values), np.float32)
+    signs[rows[:n]] = 1
+    return signs, np.sort(columns[:m])
+
+
+@inline
+def _fill_scores(block: Floats, n: int, m: int, down: Floats, across: Floats) -> float:
+    """The mean squared residue of each row and column of `block[:m, :n]`, which lies on its side."""
+    levels = np.zeros(n, np.float32)
+    for column in range(m):
+        line, total = block[column], np.float32(0)
+        for row in range(n):
+            levels[row] += line[row]
+            total += line[row]
+        across[column] = total / n
+    levels *= np.float32(1 / m)
+    mean, share = across[:m].mean(), np.float32(1 / m)
+    down[:n] = 0
+    for column in range(m):
+        line, effect, total = block[column], np.float32(across[column] - mean), np.float32(0)
+        for row in range(n):
+            square = (line[row] - levels[row] - effect) ** 2
+            down[row] += square * share
+            total += square
+        across[column] = total / n
+    return float(across[:m].mean())
+
+
+@kernel
+def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats, Floats, float]:
+    """Against the block: every row's score, plain and inverted; every column's; and its residue."""
+    n_rows, n_columns = values.shape
+    inside, members = np.zeros(n_columns, np.float32), np.flatnonzero(signs)
+    inside[columns] = 1 / len(columns)
+    levels, effects = np.zeros(n_rows, np.float32), np.zeros(n_columns, np.float32)
+    for row in range(n_rows):
+        total = np.float32(0)
+        for column in range(n_columns):
+            total += values[row, column] * inside[column]
+        levels[row] = total
+    for row in members:
+        for column in range(n_columns):
+            effects[column] += signs[row] * (values[row, column] - levels[row])
+    effects /= len(members)
+    plain, inverted = np.zeros(n_rows, np.float32), np.zeros(n_rows, np.float32)
+    for row in range(n_rows):
+        along = against = np.float32(0)
+        for column in range(n_columns):
+            centred = values[row, column] - levels[row]
+            along += inside[column] * (centred - effects[column]) ** 2
+            against += inside[column] * (centred + effects[column]) ** 2
+        plain[row], inverted[row] = along, against
+    across = np.zeros(n_columns, np.float32)
+    for row in members:
+        for column in range(n_columns):
+            across[column] += (
+                signs[row] * (values[row, column] - levels[row]) - effects[column]
+            ) ** 2
+    across /= len(members)
+    return plain, inverted, across, float(across[columns].mean())
+
+
+@kernel
+def added(values: Floats, signs: Floats, columns: Ints, bound: float) -> tuple[Floats, Ints]:
+    """The paper's algorithm 3: add the columns, then the rows, that do not raise the residue."""
+    n_idle = 0
+    for turn in range(2**62):
+        plain, inverted, across, residue = scores(values, signs, columns)
+        size, most = len(columns) + np.count_nonzero(signs), min(residue, bound)
+        if turn % 2 == 0:
+            across[columns] = 0
+            columns = np.flatnonzero(across <= most)
+        else:
+            for row in range(len(signs)):
+                if signs[row] == 0 and min(plain[row], inverted[row]) <= most:
+                    signs[row] = 1 if plain[row] <= inverted[row] else -1
+        n_idle = n_idle + 1 if size == len(columns) + np.count_nonzero(signs) else 0
+        if n_idle == 2:
+            break
+    return signs, columns

@@ -1,0 +1,123 @@
+"""e-CCC-biclusters: runs of adjacent time steps in which genes share a string of symbols."""
+
+import math
+from functools import partial
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Discretizer, Findings, InputError, Levels, Needs, PatternSet, Run
+from biquarry.kit import Bicluster, EnumeratingMiner, Floats, Ints, best_distinct, collect, maximal
+
+
+class ECcc(EnumeratingMiner):
+    """Genes that follow one course over adjacent time points, each with a few mismatches.
+
+    The score `surprise` is -log of the Bonferroni-adjusted binomial tail, for the chance that a
+    first-order Markov chain comes within the errors of the model. keep=all is keep=maximal.
+    """
+
+    name = "e-ccc"
+    needs = Needs.ORDERED
+    paper = "Madeira and Oliveira 2009"
+    departures = "A step is judged against the gene's spread, not against the value before it."
+
+    discretizer: Discretizer = Field(
+        default={"name": "trend"},
+        validate_default=True,
+        description="What turns values into symbols. The first level is opposite to the last.",
+    )
+    errors: int = Field(default=1, ge=0, le=3, description="Mismatches allowed to each gene.")
+    opposite: bool = Field(default=False, description="Take in genes with the opposite course.")
+    missing: Literal["error", "exclude"] = Field(
+        default="error", description="A cell without a symbol is a mismatch, or bars its gene."
+    )
+    min_genes: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        default="auto", description="The fewest genes. auto: one in 500, and at least 5."
+    )
+    min_steps: int = Field(default=3, ge=1, description="The fewest symbols in a model.")
+    alpha: float = Field(
+        default=0.01, gt=0, le=1, description="The largest adjusted p. 1 keeps all."
+    )
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        levels = self.discretizer.discretize(data)
+        least = max(5, len(data.genes) // 500) if self.min_genes == "auto" else self.min_genes
+        symbols = levels.first.T[int(levels.of_steps) :].astype(np.int8)
+        if self.opposite:  # each gene gets a mirror image, after all the genes
+            symbols = np.hstack(
+                [symbols, np.where(symbols < 0, -1, len(levels.names) - 1 - symbols)]
+            )
+        symbols = np.ascontiguousarray(symbols, np.int8)
+        from_start = partial(
+            self._from_start, data, levels, symbols, _chain(symbols, levels), least
+        )
+        found, n_models = list[Bicluster](), 0
+        for models, count in run.map(from_start, range(len(symbols)), "Time points"):
+            found, n_models = found + models, n_models + count
+            if len(found) > self.max_patterns:
+                raise self._refusal()
+        patterns = collect(found, data)
+        if found:
+            surprise = patterns.scores["surprise"]
+            surprise[:] = np.maximum(surprise - math.log(n_models), 0)
+            patterns = patterns[np.argsort(-surprise, kind="stable")]
+            patterns = patterns[patterns.scores["surprise"] >= -math.log(self.alpha)]
+        patterns = self._kept(patterns, run)
+        notes = [f"No course of {least} genes is significant."] * (not patterns)
+        return Findings(patterns, resolved={"min_genes": least}, notes=notes)
+
+    def _kept(self, patterns: PatternSet, run: Run) -> PatternSet:
+        patterns = patterns[maximal(patterns, "cells", run)]
+        if self.keep != "top":
+            return patterns
+        return best_distinct(patterns, "surprise", self.limit, self.max_overlap)
+
+    def _from_start(
+        self, data: Dataset, levels: Levels, symbols: Ints, chain: Floats, least: int, start: int
+    ) -> tuple[list[Bicluster], int]:
+        """The models that begin at one step and may be significant, and how many were tested."""
+        from biquarry_plugins.classic.e_ccc_kernels import Bounds, models_from
+
+        gap = 1 if self.missing == "error" else self.errors + 1
+        bounds = Bounds(self.errors, gap, least, self.min_steps, len(data.genes), self.max_patterns)
+        members, models, scores, count = models_from(
+            symbols, chain, start, bounds, -math.log(self.alpha)
+        )
+        if len(scores) > self.max_patterns:
+            raise self._refusal()
+        spans = [np.arange(start, start + len(model) + levels.of_steps) for model in models]
+        numbers = np.arange(len(scores))
+        if self.keep == "top" and len(scores):  # so that a long series takes little memory
+            own = zip(members, spans, numbers, strict=True)
+            first = collect(
+                (Bicluster(m % len(data.genes), s, {"number": n}) for m, s, n in own), data
+            )
+            first = best_distinct(first, np.array(scores), self.limit, max(self.max_overlap, 0.75))
+            numbers = first.scores["number"].astype(int)
+        return [
+            Bicluster(
+                members[n] % len(data.genes),
+                spans[n],
+                {"surprise": scores[n]},
+                {"sign": np.where(members[n] < len(data.genes), 1, -1)},
+                notes={"model": " ".join(levels.names[symbol] for symbol in models[n])},
+            )
+            for n in numbers
+        ], count
+
+    def _refusal(self) -> InputError:
+        return InputError(f"There are over {self.max_patterns:,} patterns. Raise min_genes.")
+
+
+def _chain(symbols: Ints, levels: Levels) -> Floats:
+    """Steps x symbols x symbols: the share of genes with each pair of the last and this symbol.
+
+    The last place on both axes is for no symbol.
+    """
+    size = len(levels.names) + 1
+    codes = symbols.astype(int) % size
+    pairs = np.roll(codes, 1, axis=0) * size + codes
+    counts = np.array([np.bincount(step, minlength=size**2) for step in pairs], float)
+    return counts.reshape(-1, size, size) / max(symbols.shape[1], 1)

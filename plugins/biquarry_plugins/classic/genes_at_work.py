@@ -1,0 +1,157 @@
+"""Genes@Work: genes that are narrow in a set of cases, on the scale of the controls."""
+
+import math
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Findings, InputError, Needs, Run, suggestion
+from biquarry.kit import (
+    Bicluster,
+    Context,
+    EnumeratingMiner,
+    Floats,
+    Ints,
+    Mask,
+    TooManyConcepts,
+    best_distinct,
+    chance_ceiling,
+    collect,
+    unpack,
+)
+
+_SMALL_SEARCH = 1000  # sets of cases
+
+
+class GenesAtWork(EnumeratingMiner):
+    """Genes whose values lie close together in some samples of one class, unlike in the others.
+
+    Each value becomes its cumulative probability among the controls. The score `surprise` is -log of
+    the number of such patterns that chance would give. keep=all is keep=maximal.
+    """
+
+    name = "genes-at-work"
+    needs = Needs.LABELS
+    paper = "Lepre, Rice, Tu and Stolovitzky 2004"
+    departures = (
+        "Its formula takes genes as independent, so patterns must beat permuted labels too."
+    )
+
+    case: str | None = Field(default=None, description="The class of the cases. By default, each.")
+    delta: float = Field(default=0.1, gt=0, lt=1, description="The widest span of a gene's cases.")
+    min_genes: int = Field(default=2, ge=1, description="The fewest genes.")
+    min_cases: Annotated[int, Field(ge=2)] | Literal["auto"] = Field(
+        default="auto", description="The fewest cases. auto: as few as keep the search small."
+    )
+    alpha: float = Field(default=0.01, gt=0, le=1, description="The largest p. 1 keeps all.")
+    permutations: int = Field(default=19, ge=0, description="Of the labels. 0 trusts the formula.")
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        labels = data.labels.dropna().astype(str)
+        classes = sorted(labels.unique())
+        if self.case is not None and self.case not in classes:
+            raise InputError(f"There is no class {self.case!r}. {suggestion(self.case, classes)}")
+        known, found = data.conditions.get_indexer(labels.index), []
+        least = -math.log(-math.log1p(-self.alpha)) if self.alpha < 1 else -math.inf
+        for name in classes if self.case is None else [self.case]:
+            is_case = (labels == name).to_numpy()
+            own = self._patterns(data.values, known, is_case, least, run)
+            if own and self.permutations:
+                ceilings = self._ceilings(data.values, known, is_case, least, run)
+                own = [b for b in own if b.scores["surprise"] > ceilings[len(b.columns)]]
+            found += [replace(block, notes={"class": name}) for block in own]
+        patterns = collect(sorted(found, key=lambda block: -block.scores["surprise"]), data)
+        if self.keep == "top":
+            patterns = best_distinct(patterns, "surprise", self.limit, self.max_overlap)
+        notes = ["No pattern of cases is beyond chance and permuted labels."] * (not found)
+        return Findings(patterns, notes=notes)
+
+    def _ceilings(
+        self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
+    ) -> Floats:
+        """For each number of cases, a surprise that permuted labels rarely reach with about as many."""
+
+        def best_by_size(permuted: Mask) -> Floats:
+            best = np.zeros(is_case.sum() + 1)
+            for block in self._patterns(values, known, permuted, least, Run(threads=1)):
+                reach = slice(int(1.15 * len(block.columns)) + 1)
+                best[reach] = np.maximum(best[reach], block.scores["surprise"])
+            return best
+
+        draws = [run.rng.permutation(is_case) for _ in range(self.permutations)]
+        nulls = np.sort([*run.map(best_by_size, draws, "Permuted labels")], axis=0)[-8:]
+        return np.array([chance_ceiling(tail, len(draws)) for tail in nulls.T])
+
+    def _patterns(
+        self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
+    ) -> list[Bicluster]:
+        """The maximal patterns with a surprise of at least `least`, best first."""
+        from biquarry_plugins.classic import genes_at_work_kernels as kernels
+
+        cases, controls = (values[:, known[side]] for side in (is_case, ~is_case))
+        # A probability of -1 is a missing value, or a gene without two different controls.
+        shares, seen = np.full(cases.shape, -1.0), np.count_nonzero(~np.isnan(controls), axis=1)
+        parts = np.nan_to_num(cases), ~np.isnan(cases), np.sort(controls), seen, shares
+        run.each(lambda rows: kernels.fill_shares(*(a[rows] for a in parts)), len(values), 256)
+        sets = self._sets_of_cases(shares, run)
+        sizes, candidates = (
+            sets.sum(axis=1),
+            kernels.narrow_enough(shares, self.delta, sets.sum(axis=1).min(initial=len(known))),
+        )
+        shares = shares[candidates]
+        counts = np.array([len(kernels.genes_of(shares, held, self.delta)) for held in sets], int)
+        surprises = -log_expected(len(values), is_case.sum(), self.delta, sizes, counts)
+        found = []
+        for number in np.argsort(-surprises, kind="stable"):
+            if surprises[number] < least:
+                break
+            rows = kernels.genes_of(shares, sets[number], self.delta)
+            if len(rows) >= self.min_genes and kernels.is_full(
+                shares[rows], sets[number], self.delta
+            ):
+                share = shares[rows][:, sets[number]].mean(axis=1)
+                columns = {"sign": np.where(share < 0.5, -1, 1), "share": share}
+                scores = {"surprise": surprises[number]}
+                found.append(
+                    Bicluster(candidates[rows], known[is_case][sets[number]], scores, columns)
+                )
+        return found
+
+    def _sets_of_cases(self, shares: Floats, run: Run) -> Mask:
+        """Every maximal pattern's cases are an intersection of its genes' windows."""
+        from biquarry_plugins.classic.genes_at_work_kernels import windows
+
+        n_cases = shares.shape[1]
+        order, sets = np.argsort(shares), np.zeros((0, n_cases), bool)
+        falling = np.unique(np.geomspace(2, max(n_cases, 2), 30).round().astype(int))[::-1]
+        for size in falling if self.min_cases == "auto" else [self.min_cases]:
+            limit = _SMALL_SEARCH if self.min_cases == "auto" else self.max_patterns
+            if len(table := windows(shares, order, self.delta, size)):
+                try:
+                    sets = unpack(
+                        Context(table).concepts(self.min_genes, size, limit, run).intents, n_cases
+                    )
+                except TooManyConcepts:
+                    if self.min_cases == "auto":
+                        break
+                    raise InputError(
+                        f"There are over {limit:,} patterns. Raise min_cases."
+                    ) from None
+        return sets
+
+
+def log_expected(n_genes: int, n_cases: int, delta: float, j: Ints, k: Ints) -> Floats:
+    """The log of the paper's N: how many maximal patterns of k genes and j cases chance gives."""
+    from scipy.special import gammaln, xlog1py
+
+    def ways(total: int, chosen: Ints) -> Floats:
+        return np.asarray(gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))
+
+    narrow = (j - 1) * math.log(delta) + np.log(j - (j - 1) * delta)
+    no_other_gene = xlog1py(n_genes - k, -np.exp(narrow))
+    no_other_case = xlog1py(n_cases - j, -(np.minimum((1 + 1 / j) * delta, 0.999) ** k.clip(1)))
+    return np.asarray(
+        ways(n_genes, k) + ways(n_cases, j) + k * narrow + no_other_gene + no_other_case
+    )

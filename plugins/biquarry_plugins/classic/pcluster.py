@@ -1,0 +1,122 @@
+"""pClusters: blocks in which every 2 x 2 part is additive within delta."""
+
+from functools import partial
+from operator import attrgetter
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Findings, InputError, Run
+from biquarry.kit import (
+    Bicluster,
+    EnumeratingMiner,
+    Floats,
+    best_distinct,
+    collect,
+    grow_uncovered,
+    typical_spread,
+)
+
+Size = Annotated[int, Field(ge=2)] | Literal["auto"]
+_SMALL_SEARCH = 20_000  # nodes
+_SEED_CELLS = 4e9  # seeds x cells of the matrix
+
+
+class PCluster(EnumeratingMiner):
+    """Maximal blocks in which any two genes differ by the same amount, within delta, throughout.
+
+    No pattern has a missing cell. keep=all is keep=maximal.
+    """
+
+    name = "pcluster"
+    paper = "Yoon, Nardini, Benini and De Micheli 2005"
+    departures = (
+        "It uses no decision diagrams. search=grow, for large data, finds only some blocks."
+    )
+
+    delta: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+        default="auto", description="The tolerance. auto: half a typical gene's standard deviation."
+    )
+    min_genes: Size = Field(default="auto", description="The fewest genes. auto: 2 to 10, by size.")
+    min_conditions: Size = Field(default="auto", description="The fewest conditions, likewise.")
+    search: Literal["auto", "grow", "exhaustive"] = Field(
+        default="auto",
+        description="exhaustive lists every block. grow finds a large one from each gene that is in "
+        "none yet. auto grows for keep=top, unless the search is small.",
+    )
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        spreads, unit = typical_spread(data.values)
+        delta = unit / 2 if self.delta == "auto" else self.delta
+        genes, conditions = (
+            int(np.clip(n // 8, 2, most)) if size == "auto" else size
+            for size, n, most in zip(
+                (self.min_genes, self.min_conditions), data.values.shape, (10, 6), strict=True
+            )
+        )
+        # Decimals that differ by just delta must fit, however their binary forms round.
+        bounds = delta + 1e-9 * unit, genes, conditions
+        missing = np.isnan(data.values)
+        values = np.where(missing, 0, data.values)
+        found, search = None, "exhaustive"
+        if self.search != "grow":
+            is_small = self.search == "auto" and self.keep == "top"
+            found = _all_blocks(
+                values, missing, bounds, _SMALL_SEARCH if is_small else self.max_patterns, run
+            )
+            if found is None and not is_small:
+                raise InputError(
+                    f"The search passes {self.max_patterns:,} blocks (max_patterns). Lower delta, "
+                    "raise min_genes, or use search=grow."
+                )
+        if found is None:
+            found, search = _grown_blocks(values, missing, spreads, bounds, run), "grow"
+        distinct = {(block.rows.tobytes(), block.columns.tobytes()): block for block in found}
+        patterns = collect(distinct.values(), data)
+        areas = patterns.n_genes * patterns.n_conditions
+        if self.keep == "top":
+            patterns = best_distinct(patterns, areas, self.limit, self.max_overlap)
+        resolved = {
+            "delta": delta,
+            "min_genes": genes,
+            "min_conditions": conditions,
+            "search": search,
+        }
+        notes = [f"No block of {genes} x {conditions} is additive within {delta:.3g}."] * (
+            not found
+        )
+        return Findings(patterns, resolved=resolved, notes=notes)
+
+
+def _all_blocks(
+    values: Floats, missing: np.ndarray, bounds: tuple[float, int, int], budget: int, run: Run
+) -> list[Bicluster] | None:
+    """None if the search has more nodes than `budget`."""
+    from biquarry_plugins.classic.pcluster_kernels import expand
+
+    found, turned, seen = [], values.T.copy(), ~missing.T
+    every = np.arange(len(turned))
+    stack = [(np.flatnonzero(seen[c]), every[c : c + 1], every[c + 1 :], every[:c]) for c in every]
+    while stack:
+        budget -= len(stack[-1][2]) * len(stack[-1][0]) // 1000 + 1  # a large node counts for more
+        if budget < 0:
+            return None
+        rows, columns, is_maximal, children = expand(turned, seen, *stack.pop(), *bounds)
+        found += [Bicluster(rows, np.sort(columns))] * is_maximal
+        stack += children
+    return found
+
+
+def _grown_blocks(
+    values: Floats, missing: np.ndarray, spreads: Floats, bounds: tuple[float, int, int], run: Run
+) -> list[Bicluster]:
+    from biquarry_plugins.classic.pcluster_kernels import grow
+
+    def block(grow_from: partial[tuple[np.ndarray, np.ndarray]], seed: int) -> Bicluster | None:
+        rows, columns = grow_from(seed)
+        return Bicluster(rows, columns) if len(rows) >= bounds[1] else None
+
+    growing = partial(block, partial(grow, values, values.T.copy(), ~missing.T, *bounds))
+    seeds, most = np.argsort(-spreads, kind="stable"), int(_SEED_CELLS // values.size) + 1
+    return grow_uncovered(seeds, growing, attrgetter("rows"), run, most)

@@ -1,0 +1,138 @@
+"""The plaid model: a background and layers that add up, fitted by binary least squares."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+
+from biquarry import Dataset, Findings, Miner, Needs, Run
+from biquarry.kit import Bicluster, Floats, Ints, collect, highest, single_threaded, unit_scaled
+
+_ROUNDS = 12
+
+
+@dataclass
+class Layer:
+    rows: Ints
+    columns: Ints
+    fit: Floats
+
+    @property
+    def sum_of_squares(self) -> float:
+        return float(np.square(self.fit).sum(dtype=float))
+
+
+class Plaid(Miner):
+    """Layers with a mean, gene effects and condition effects, which add up where they overlap.
+
+    A layer is kept while it explains more than those found in shuffled residuals.
+    """
+
+    name = "plaid"
+    needs = Needs.CENTRED | Needs.COMPLETE
+    paper = "Turner, Bailey and Krzanowski 2005"
+    departures = "Each layer is the best of several starts from single genes, not one from k-means."
+
+    max_layers: int = Field(default=20, ge=1, description="The most layers.")
+    release: float = Field(
+        default=0.5,
+        ge=0,
+        lt=1,
+        description="The share of a row or column that a layer must explain.",
+    )
+    starts: int = Field(default=10, ge=1, description="Starts for each layer.")
+    shuffles: int = Field(default=3, ge=0, description="Shuffled residuals that a layer must beat.")
+
+    def mine(self, data: Dataset, run: Run) -> Findings:
+        residuals, unit = unit_scaled(data.values)
+        layers: list[Layer] = []
+        with single_threaded(), run.progress("Layers", self.max_layers) as advance:
+            while len(layers) < self.max_layers:
+                _back_fit(layers, residuals)
+                if (layer := self._best_layer(residuals)) is None:
+                    break
+                nulls = run.map(partial(self._by_chance, residuals), run.rng.spawn(self.shuffles))
+                if layer.sum_of_squares <= max(nulls, default=0):
+                    break
+                residuals[np.ix_(layer.rows, layer.columns)] -= layer.fit
+                layers.append(layer)
+                advance()
+        found = [
+            Bicluster(
+                layer.rows,
+                layer.columns,
+                {
+                    "mean": unit * float(layer.fit.mean()),
+                    "explained": unit**2 * layer.sum_of_squares,
+                },
+                {"effect": unit * (layer.fit.mean(axis=1, dtype=float) - layer.fit.mean())},
+                {"effect": unit * (layer.fit.mean(axis=0, dtype=float) - layer.fit.mean())},
+            )
+            for layer in layers
+        ]
+        return Findings(collect(found, data), notes=["No layer beats shuffled data."] * (not found))
+
+    def _by_chance(self, residuals: Floats, rng: np.random.Generator) -> float:
+        layer = self._best_layer(rng.permuted(residuals, axis=1))
+        return layer.sum_of_squares if layer else 0.0
+
+    def _best_layer(self, residuals: Floats) -> Layer | None:
+        """A start is a gene with large residuals, in the conditions where they are largest."""
+        turned, layers = residuals.T.copy(), []
+        for gene in highest(np.einsum("ij,ij->i", residuals, residuals), self.starts):
+            line = residuals[gene] * (np.sign(np.sum(residuals[gene] ** 3)) or 1)
+            columns = _upper_group(line)
+            rows = _upper_group(residuals[gene, columns] @ turned[columns])
+            layers.append(self._fitted(residuals, turned, rows, columns))
+        return max(filter(None, layers), key=lambda layer: layer.sum_of_squares, default=None)
+
+    def _fitted(self, residuals: Floats, turned: Floats, rows: Ints, columns: Ints) -> Layer | None:
+        """Take in all that the layer would explain at all, then release what it explains too little of."""
+        for release in (0, self.release):
+            for _ in range(_ROUNDS):
+                before = rows, columns
+                if len(rows) < 2 or len(columns := _members(residuals[rows], columns, release)) < 2:
+                    return None
+                rows = _members(turned[columns], rows, release)
+                if all(map(np.array_equal, before, (rows, columns))):
+                    break
+        fit = _additive(residuals[np.ix_(rows, columns)]) if len(rows) > 1 else None
+        return None if fit is None else Layer(rows, columns, fit)
+
+
+def _members(strip: Floats, inside: Ints, release: float) -> Ints:
+    """The columns of the layer's rows whose sum of squares it cuts by over `release`."""
+    levels = strip[:, inside].mean(axis=1)
+    squares = np.einsum("ij,ij->j", strip, strip)
+    explained = 2 * levels @ strip - levels @ levels
+    if release:  # a member has an effect of its own, and is judged by its degrees of freedom
+        explained[inside] += len(strip) * (strip[:, inside].mean(axis=0) - levels.mean()) ** 2
+        freedom = (1 - 1 / len(strip)) * (1 - 1 / max(len(inside), 2))
+        is_kept = (squares - explained) / freedom < (1 - release) * squares
+        return np.asarray(inside[is_kept[inside]])
+    return np.flatnonzero(explained > 0)
+
+
+def _upper_group(values: Floats) -> Ints:
+    """The upper of two means, and at most half of all."""
+    order = np.argsort(-values, kind="stable")
+    sizes = np.arange(1, max(len(values) // 2, 1) + 1)
+    totals = np.cumsum(values[order] - values.mean(), dtype=float)[: len(sizes)]
+    between = totals**2 / (sizes * np.maximum(len(values) - sizes, 1))
+    return np.sort(order[: max(between.argmax() + 1, 2)])
+
+
+def _additive(block: Floats) -> Floats:
+    return np.asarray(block.mean(axis=1, keepdims=True) + block.mean(axis=0) - block.mean())
+
+
+def _back_fit(layers: list[Layer], residuals: Floats) -> None:
+    """Fit the background, and each layer again, to what the others leave."""
+    for _ in range(2):
+        residuals -= _additive(residuals)
+        for layer in layers:
+            cells = np.ix_(layer.rows, layer.columns)
+            change = _additive(residuals[cells])
+            layer.fit += change
+            residuals[cells] -= change
