@@ -80,3 +80,10 @@ def runs_of(scores, better="higher"):
             ]
             rows.append(dict(zip(COLUMNS, row, strict=True)) | {"e.score": value})
     return runs_table(rows, {"e.score": better}, ["e.score"])
+
+
+def unibic(path):
+    """One of UniBic's matrices with its truth, with the rows and columns in a random order."""
+    data = bq.read(path, truth=str(path).replace(".tsv.gz", ".truth.json"))
+    rng = np.random.default_rng(0)
+    return data.take(*map(rng.permutation, data.values.shape))

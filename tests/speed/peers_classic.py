@@ -1,22 +1,26 @@
-"""Run in biclustlib's environment: python peers_classic.py METHOD JSON_PARAMS MATRIX.npy OUT.json"""
+"""In biclustlib's environment: python peers_classic.py METHOD JSON_PARAMS MATRIX.npy OUT.json"""
 
 import importlib
 import json
 import sys
 import time
-import types
-from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 
 
 def algorithm(module, name):
-    """biclustlib's __init__ files would start R, which these methods do not need."""
-    root = Path(find_spec("biclustlib").origin).parent
-    for package in ("", ".algorithms", ".algorithms.wrappers"):
-        stand_in = sys.modules["biclustlib" + package] = types.ModuleType("biclustlib" + package)
-        stand_in.__path__ = [str(root.joinpath(*package.split(".")))]
+    """biclustlib would start R on import, which these methods do not need."""
+    for part in (
+        "",
+        ".robjects",
+        ".robjects.numpy2ri",
+        ".rinterface",
+        ".rinterface_lib.embedded",
+        ".rinterface_lib",
+    ):
+        sys.modules["rpy2" + part] = MagicMock()
     return getattr(importlib.import_module(f"biclustlib.algorithms.{module}"), name)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from biquarry.kit.selection import top
+from biquarry.kit.selection import top, top_uncovered
 from biquarry.model.arrays import Ints, offsets_of, pack
 from biquarry.model.dataset import Dataset
 from biquarry.model.pattern_set import Columns, PatternSet
@@ -48,13 +48,17 @@ def collect(biclusters: Iterable[Bicluster], data: Dataset) -> PatternSet:
 
 
 def best_distinct(patterns: PatternSet, merit: Any, limit: int, max_overlap: float) -> PatternSet:
-    """Up to `limit` patterns, by falling merit or the score of that name, without near-copies."""
+    """Up to `limit` patterns, by falling merit or the score of that name, without near-copies.
+
+    One that is mostly pieced together from those before it is dropped too.
+    """
     if not len(patterns):
         return patterns
     order = np.argsort(
         -(patterns.scores[merit] if isinstance(merit, str) else merit), kind="stable"
     )
-    return patterns[top(patterns, order, "cells", limit, max_overlap)]
+    distinct = patterns[top(patterns, order, "cells", 4 * limit, max_overlap)]
+    return distinct[top_uncovered([distinct], limit, max(max_overlap, 0.5))]
 
 
 def _joined(parts: Sequence[Mapping[str, Any]], kind: Any) -> Columns:

@@ -40,6 +40,6 @@ def unit_scaled(values: Floats) -> tuple[Floats, float]:
     return np.multiply(values, 1 / unit, out=np.empty(values.shape, np.float32)), unit
 
 
-def highest(scores: Floats, count: int) -> Ints:
+def highest(scores: Floats | Ints, count: int) -> Ints:
     """The positions of the highest scores, in order of position."""
     return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])

@@ -39,7 +39,7 @@ class ChengChurch(Miner):
         seen = data.values[~missing]
         if min(data.values.shape) < 2 or not len(seen):
             return Findings([], notes=["A residue needs two genes and two conditions with values."])
-        # In float32, with the matrix's range as the unit. Missing and masked cells are uniform in it.
+        # The matrix's range is the unit, and missing and masked cells are uniform in it.
         unit = float(np.ptp(seen)) or 1.0
         values = ((data.values - seen.min()) / unit).astype(np.float32)
         values[missing] = run.rng.random(missing.sum(), np.float32)

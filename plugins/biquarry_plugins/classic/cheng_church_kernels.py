@@ -6,6 +6,7 @@ from biquarry.kit import Floats, Ints, inline, kernel
 
 _MANY_COLUMNS = 100  # the paper deletes several columns at once only from here
 _MANY_CELLS = 65_536
+_ROUNDING = 1e-12  # what float32 leaves of a residue of 0
 
 
 @kernel
@@ -49,7 +50,7 @@ def deleted(values: Floats, bound: float, alpha: float) -> tuple[Floats, Ints]:
 
 @inline
 def _fill_scores(block: Floats, n: int, m: int, down: Floats, across: Floats) -> float:
-    """The mean squared residue of each row and column of `block[:m, :n]`, which lies on its side."""
+    """The mean squared residue of each row and column of `block[:m, :n]`, a turned block."""
     levels = np.zeros(n, np.float32)
     for column in range(m):
         line, total = block[column], np.float32(0)
@@ -82,9 +83,9 @@ def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats
         for column in range(n_columns):
             total += values[row, column] * inside[column]
         levels[row] = total
-    for row in members:
+    for member in members:
         for column in range(n_columns):
-            effects[column] += signs[row] * (values[row, column] - levels[row])
+            effects[column] += signs[member] * (values[member, column] - levels[member])
     effects /= len(members)
     plain, inverted = np.zeros(n_rows, np.float32), np.zeros(n_rows, np.float32)
     for row in range(n_rows):
@@ -95,10 +96,10 @@ def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats
             against += inside[column] * (centred + effects[column]) ** 2
         plain[row], inverted[row] = along, against
     across = np.zeros(n_columns, np.float32)
-    for row in members:
+    for member in members:
         for column in range(n_columns):
             across[column] += (
-                signs[row] * (values[row, column] - levels[row]) - effects[column]
+                signs[member] * (values[member, column] - levels[member]) - effects[column]
             ) ** 2
     across /= len(members)
     return plain, inverted, across, float(across[columns].mean())
@@ -110,7 +111,7 @@ def added(values: Floats, signs: Floats, columns: Ints, bound: float) -> tuple[F
     n_idle = 0
     for turn in range(2**62):
         plain, inverted, across, residue = scores(values, signs, columns)
-        size, most = len(columns) + np.count_nonzero(signs), min(residue, bound)
+        size, most = len(columns) + np.count_nonzero(signs), min(residue, bound) + _ROUNDING
         if turn % 2 == 0:
             across[columns] = 0
             columns = np.flatnonzero(across <= most)

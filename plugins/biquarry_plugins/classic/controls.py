@@ -93,10 +93,11 @@ class Spectral(Miner):
         n_genes, n_conditions = data.values.shape
         k = _count(self.k, max(n_genes // 100, 2), 30, n_genes, "genes")
         n_vectors = min(k, n_conditions - 1, n_genes - 1)
-        if n_vectors < 1 or not np.ptp(data.values):
+        values = standardised(data.values)
+        if n_vectors < 1 or not np.ptp(values):
             raise NotApplicable("A checkerboard needs two genes and two conditions that differ.")
         # Its method "log" takes logarithms, which these values are already.
-        positive = np.exp((data.values - data.values.min()) / np.ptp(data.values) * 10)
+        positive = np.exp((values - values.min()) / np.ptp(values) * 10)
         with _fitting(run) as seed:
             sizes = {"n_components": n_vectors, "n_best": n_vectors, "n_init": 3}
             model = SpectralBiclustering(

@@ -1,4 +1,4 @@
-"""Blocks with one order of the conditions in every gene, and one of the genes in every condition."""
+"""Blocks in which the genes agree on an order of the conditions, and those on one of the genes."""
 
 from collections.abc import Iterator
 
@@ -15,12 +15,12 @@ def doubly_ordered(values: Floats, starts: PatternSet, tolerance: float) -> Iter
         rows, columns = _pruned(values, starts.rows(number), starts.columns(number), slack)
         rows = _with_fitting_rows(values, rows, columns, slack)
         columns = _with_fitting_rows(values.T, columns, rows, slack)
-        ranks = ({"rank": np.arange(len(lines))} for lines in (rows, columns))
-        yield Bicluster(rows, columns, {"surprise": len(rows) * len(columns)}, *ranks)
+        down, across = ({"rank": np.arange(len(lines))} for lines in (rows, columns))
+        yield Bicluster(rows, columns, {"surprise": len(rows) * len(columns)}, down, across)
 
 
 def _faults(block: Floats, slack: float) -> Floats:
-    """For each cell, how far it lies under an earlier one of its row or column, beyond the slack."""
+    """How far each cell lies under an earlier one of its row or column, beyond the slack."""
     peaks = np.maximum(np.maximum.accumulate(block, 0), np.maximum.accumulate(block, 1))
     return np.asarray(np.maximum(peaks - block - slack, 0))
 

@@ -92,7 +92,7 @@ class ECcc(EnumeratingMiner):
         if self.keep == "top" and len(scores):  # so that a long series takes little memory
             own = zip(members, spans, numbers, strict=True)
             first = collect(
-                (Bicluster(m % len(data.genes), s, {"number": n}) for m, s, n in own), data
+                (Bicluster(m % len(data.genes), s, {"number": float(n)}) for m, s, n in own), data
             )
             first = best_distinct(first, np.array(scores), self.limit, max(self.max_overlap, 0.75))
             numbers = first.scores["number"].astype(int)
@@ -120,4 +120,4 @@ def _chain(symbols: Ints, levels: Levels) -> Floats:
     codes = symbols.astype(int) % size
     pairs = np.roll(codes, 1, axis=0) * size + codes
     counts = np.array([np.bincount(step, minlength=size**2) for step in pairs], float)
-    return counts.reshape(-1, size, size) / max(symbols.shape[1], 1)
+    return np.asarray(counts.reshape(-1, size, size) / max(symbols.shape[1], 1))

@@ -108,4 +108,4 @@ def _binomial_surprise(least: int, trials: int, chance: float) -> float:
 def _without_doubles(rows: Ints, n_genes: int) -> Ints:
     """A gene may match both plainly and mirrored. Then it counts as plain."""
     places = np.minimum(np.searchsorted(rows, rows - n_genes), len(rows) - 1)
-    return rows[rows[places] != rows - n_genes]
+    return rows[np.flatnonzero(rows[places] != rows - n_genes)]

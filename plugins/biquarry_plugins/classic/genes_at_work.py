@@ -1,6 +1,7 @@
 """Genes@Work: genes that are narrow in a set of cases, on the scale of the controls."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -22,14 +23,15 @@ from biquarry.kit import (
     unpack,
 )
 
-_SMALL_SEARCH = 1000  # sets of cases
+_SMALL_SEARCH, _NARROWED = 1000, 50  # sets of cases
+_ROUNDS = 6
 
 
 class GenesAtWork(EnumeratingMiner):
     """Genes whose values lie close together in some samples of one class, unlike in the others.
 
-    Each value becomes its cumulative probability among the controls. The score `surprise` is -log of
-    the number of such patterns that chance would give. keep=all is keep=maximal.
+    Each value becomes its cumulative probability among the controls. The score `surprise` is -log
+    of the number of such patterns that chance would give. keep=all is keep=maximal.
     """
 
     name = "genes-at-work"
@@ -43,7 +45,9 @@ class GenesAtWork(EnumeratingMiner):
     delta: float = Field(default=0.1, gt=0, lt=1, description="The widest span of a gene's cases.")
     min_genes: int = Field(default=2, ge=1, description="The fewest genes.")
     min_cases: Annotated[int, Field(ge=2)] | Literal["auto"] = Field(
-        default="auto", description="The fewest cases. auto: as few as keep the search small."
+        default="auto",
+        description="The fewest cases. auto: as few as keep the search small, "
+        "and fewer near the best patterns.",
     )
     alpha: float = Field(default=0.01, gt=0, le=1, description="The largest p. 1 keeps all.")
     permutations: int = Field(default=19, ge=0, description="Of the labels. 0 trusts the formula.")
@@ -57,7 +61,7 @@ class GenesAtWork(EnumeratingMiner):
         least = -math.log(-math.log1p(-self.alpha)) if self.alpha < 1 else -math.inf
         for name in classes if self.case is None else [self.case]:
             is_case = (labels == name).to_numpy()
-            own = self._patterns(data.values, known, is_case, least, run)
+            own = self._patterns(data.values, known, is_case, least, _ROUNDS, run)
             if own and self.permutations:
                 ceilings = self._ceilings(data.values, known, is_case, least, run)
                 own = [b for b in own if b.scores["surprise"] > ceilings[len(b.columns)]]
@@ -71,11 +75,11 @@ class GenesAtWork(EnumeratingMiner):
     def _ceilings(
         self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
     ) -> Floats:
-        """For each number of cases, a surprise that permuted labels rarely reach with about as many."""
+        """For each size, a surprise that permuted labels rarely reach with about as many cases."""
 
         def best_by_size(permuted: Mask) -> Floats:
             best = np.zeros(is_case.sum() + 1)
-            for block in self._patterns(values, known, permuted, least, Run(threads=1)):
+            for block in self._patterns(values, known, permuted, least, 1, Run(threads=1)):
                 reach = slice(int(1.15 * len(block.columns)) + 1)
                 best[reach] = np.maximum(best[reach], block.scores["surprise"])
             return best
@@ -85,7 +89,7 @@ class GenesAtWork(EnumeratingMiner):
         return np.array([chance_ceiling(tail, len(draws)) for tail in nulls.T])
 
     def _patterns(
-        self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
+        self, values: Floats, known: Ints, is_case: Mask, least: float, rounds: int, run: Run
     ) -> list[Bicluster]:
         """The maximal patterns with a surprise of at least `least`, best first."""
         from biquarry_plugins.classic import genes_at_work_kernels as kernels
@@ -93,16 +97,19 @@ class GenesAtWork(EnumeratingMiner):
         cases, controls = (values[:, known[side]] for side in (is_case, ~is_case))
         # A probability of -1 is a missing value, or a gene without two different controls.
         shares, seen = np.full(cases.shape, -1.0), np.count_nonzero(~np.isnan(controls), axis=1)
-        parts = np.nan_to_num(cases), ~np.isnan(cases), np.sort(controls), seen, shares
-        run.each(lambda rows: kernels.fill_shares(*(a[rows] for a in parts)), len(values), 256)
-        sets = self._sets_of_cases(shares, run)
-        sizes, candidates = (
-            sets.sum(axis=1),
-            kernels.narrow_enough(shares, self.delta, sets.sum(axis=1).min(initial=len(known))),
+        parts: tuple[np.ndarray, ...] = (
+            np.nan_to_num(cases),
+            ~np.isnan(cases),
+            np.sort(controls),
+            seen,
+            shares,
         )
-        shares = shares[candidates]
-        counts = np.array([len(kernels.genes_of(shares, held, self.delta)) for held in sets], int)
-        surprises = -log_expected(len(values), is_case.sum(), self.delta, sizes, counts)
+        run.each(lambda rows: kernels.fill_shares(*(a[rows] for a in parts)), len(values), 256)
+        if self.min_cases == "auto":
+            sets = self._promising_sets(shares, least, rounds, run)
+        else:
+            sets = self._sets_of_cases(shares, run)
+        surprises = self._surprises(shares, sets)
         found = []
         for number in np.argsort(-surprises, kind="stable"):
             if surprises[number] < least:
@@ -114,10 +121,42 @@ class GenesAtWork(EnumeratingMiner):
                 share = shares[rows][:, sets[number]].mean(axis=1)
                 columns = {"sign": np.where(share < 0.5, -1, 1), "share": share}
                 scores = {"surprise": surprises[number]}
-                found.append(
-                    Bicluster(candidates[rows], known[is_case][sets[number]], scores, columns)
-                )
+                found.append(Bicluster(rows, known[is_case][sets[number]], scores, columns))
         return found
+
+    def _promising_sets(self, shares: Floats, least: float, rounds: int, run: Run) -> Mask:
+        """The best pattern's variants fill a small search, so the next goes without its genes."""
+        from biquarry_plugins.classic.genes_at_work_kernels import genes_of
+
+        found = []
+        for _ in range(rounds):
+            sets = self._sets_of_cases(shares, run)
+            found.append(sets := np.vstack([sets, *self._narrowed(shares, sets)]))
+            if (surprises := self._surprises(shares, sets)).max(initial=least) <= least:
+                break
+            shares = shares.copy()
+            shares[genes_of(shares, sets[surprises.argmax()], self.delta)] = -1
+        return np.unique(np.vstack(found), axis=0)
+
+    def _surprises(self, shares: Floats, sets: Mask) -> Floats:
+        from biquarry_plugins.classic.genes_at_work_kernels import count_genes
+
+        counts = count_genes(shares, sets, self.delta)
+        return -log_expected(len(shares), shares.shape[1], self.delta, sets.sum(axis=1), counts)
+
+    def _narrowed(self, shares: Floats, sets: Mask) -> Iterator[Mask]:
+        """The best sets, less one case after another while that brings in enough genes."""
+        from biquarry_plugins.classic.genes_at_work_kernels import without_worst_case
+
+        surprises = self._surprises(shares, sets)
+        best = np.argsort(-surprises, kind="stable")[:_NARROWED]
+        sets, surprises = sets[best], surprises[best]
+        while len(sets := sets[(is_large := sets.sum(axis=1) > 2)]):
+            fewer = without_worst_case(shares, sets, self.delta)
+            is_better = (after := self._surprises(shares, fewer)) > surprises[is_large]
+            sets, first = np.unique(fewer[is_better], axis=0, return_index=True)
+            surprises = after[is_better][first]
+            yield sets
 
     def _sets_of_cases(self, shares: Floats, run: Run) -> Mask:
         """Every maximal pattern's cases are an intersection of its genes' windows."""

@@ -55,17 +55,6 @@ def windows(shares: Floats, order: Ints, delta: float, least: int) -> Mask:
     return table
 
 
-@kernel
-def narrow_enough(shares: Floats, delta: float, least: int) -> Ints:
-    """The genes that have `least` cases within delta."""
-    has_window = np.zeros(len(shares), np.bool_)
-    for gene, line in enumerate(shares):
-        ranked = np.sort(line[line >= 0])
-        for first in range(len(ranked) - least + 1):
-            has_window[gene] |= ranked[first + least - 1] - ranked[first] <= delta
-    return np.flatnonzero(has_window)
-
-
 @inline
 def _is_narrow(line: Floats, cases: Ints, delta: float) -> bool:
     low = high = line[cases[0]]
@@ -82,6 +71,34 @@ def genes_of(shares: Floats, held: Mask, delta: float) -> Ints:
     return np.array(
         [g for g in range(len(shares)) if _is_narrow(shares[g], cases, delta)], np.int64
     )
+
+
+@kernel
+def count_genes(shares: Floats, sets: Mask, delta: float) -> Ints:
+    counts, members = np.zeros(len(sets), np.int64), [np.flatnonzero(held) for held in sets]
+    for line in shares:
+        for number, cases in enumerate(members):
+            counts[number] += _is_narrow(line, cases, delta)
+    return counts
+
+
+@kernel
+def without_worst_case(shares: Floats, sets: Mask, delta: float) -> Mask:
+    """Each set, less the case that alone keeps most genes out."""
+    fewer = sets.copy()
+    for held in fewer:
+        cases, blame = np.flatnonzero(held), np.zeros(len(held))
+        half = len(cases) // 2
+        for line in shares:
+            if _is_narrow(line, cases[:half], delta) or _is_narrow(line, cases[half:], delta):
+                ranked = cases[np.argsort(line[cases])]
+                blame[ranked[0]] += _is_narrow(line, ranked[1:], delta)
+                blame[ranked[-1]] += _is_narrow(line, ranked[:-1], delta)
+                if _is_narrow(line, cases, delta):
+                    blame[ranked[0]] -= 1
+                    blame[ranked[-1]] -= 1
+        held[cases[blame[cases].argmax()]] = False
+    return fewer
 
 
 @kernel

@@ -24,7 +24,10 @@ class Isa(Miner):
     name = "isa"
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Bergmann, Ihmels and Barkai 2003"
-    departures = "Robustness and its filter follow the isa2 package. Of near-copies, that of the strictest thresholds stays."
+    departures = (
+        "Robustness and its filter follow the isa2 package. "
+        "Of near-copies, that of the strictest thresholds stays."
+    )
 
     gene_thresholds: Thresholds = Field(
         default=[2.0, 3.0], description="In standard deviations. Every pair of thresholds is run."
@@ -113,4 +116,4 @@ def _thresholded(scores: Floats, cut: float) -> Floats:
     centred *= centred
     kept = scores * (centred > cut**2 * centred.mean(axis=1, keepdims=True))
     kept /= np.sqrt(np.einsum("ij,ij->i", kept, kept)).clip(1e-30)[:, None]
-    return kept
+    return np.asarray(kept)

@@ -11,6 +11,7 @@ from biquarry.kit import (
     Bicluster,
     Floats,
     Ints,
+    Mask,
     collect,
     log_choices,
     single_threaded,
@@ -30,7 +31,10 @@ class Las(Miner):
     name = "las"
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Shabalin, Weigman, Perou and Nobel 2009"
-    departures = "Columns are centred on medians, and high and low blocks compete in one list."
+    departures = (
+        "Columns are centred on medians, and high and low blocks compete in one list. "
+        "A block that is two others is split."
+    )
 
     n_biclusters: int = Field(default=30, ge=1, description="The most biclusters.")
     searches: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
@@ -53,7 +57,7 @@ class Las(Miner):
                 parts = np.array_split(signs, -(-count // _SEARCHES_AT_ONCE))
                 starts = [_starts(values.shape, part, run.rng) for part in parts]
                 searched = quiet.map(partial(_search, values, costs), starts)
-                best = max(searched, key=lambda block: block.scores["score"])
+                best = _best(values, *map(np.concatenate, zip(*searched, strict=True)))
                 if best.scores["score"] < self.min_score:
                     break
                 found.append(best)
@@ -72,8 +76,10 @@ def _starts(shape: tuple[int, ...], signs: Ints, rng: np.random.Generator) -> tu
     return (columns * signs[:, None]).astype(np.float32), n_rows
 
 
-def _search(values: Floats, costs: list[Floats], start: tuple[Floats, Ints]) -> Bicluster:
-    """Alternate between the best rows and the best columns: first at fixed sizes, then at the best."""
+def _search(
+    values: Floats, costs: list[Floats], start: tuple[Floats, Ints]
+) -> tuple[Floats, Mask, Mask]:
+    """Take the best rows and the best columns in turns: at fixed sizes, then at the best."""
     from biquarry_plugins.classic.las_kernels import take_best
 
     columns, n_rows = start
@@ -111,7 +117,17 @@ def _search(values: Floats, costs: list[Floats], start: tuple[Floats, Ints]) -> 
             columns[active] = sums * signs[active, None]
             if not len(active := active[(columns[active] != before).any(axis=1)]):
                 break
-    down, across = (np.flatnonzero(chosen[scores.argmax()]) for chosen in (rows, columns))
-    return Bicluster(
-        down, across, {"score": scores.max(), "mean": values[np.ix_(down, across)].mean()}
-    )
+    return scores, rows != 0, columns != 0
+
+
+def _best(values: Floats, scores: Floats, rows: Mask, columns: Mask) -> Bicluster:
+    """The block of the best score, unless it is two found blocks that score more when apart."""
+    best = scores.argmax()
+    parts = np.flatnonzero(rows[:, rows[best]].sum(axis=1) >= 0.9 * rows.sum(axis=1))
+    members = rows[parts][:, rows[best]].astype(np.float32)
+    together = np.add.outer(scores[parts], scores[parts]) * (members @ members.T == 0)
+    if together.max() > max(scores[best], 0):
+        best = max(parts[[*np.unravel_index(together.argmax(), together.shape)]], key=scores.take)
+    down, across = np.flatnonzero(rows[best]), np.flatnonzero(columns[best])
+    mean = values[np.ix_(down, across)].mean()
+    return Bicluster(down, across, {"score": scores[best], "mean": mean})

@@ -24,10 +24,10 @@ from biquarry.kit import (
 )
 from biquarry_plugins.classic.doubly_ordered import doubly_ordered
 
-_PAIR_CELLS = 1e8  # pairs x conditions, for the seeds
-_SEED_CELLS = 3e8  # seeds x genes x the square root of the conditions
-_MOST_SEEDS = 1500
-_ROUNDS, _CORE = 12, 8
+_PAIR_CELLS = 5e7  # pairs x conditions, for the seeds
+_SEED_CELLS = 6e7  # seeds x genes x the square root of the conditions
+_FEWEST_SEEDS, _MOST_SEEDS = 400, 1000
+_ROUNDS, _CORE, _VOTERS = 12, 8, 60
 
 
 class OrderPreserving(Miner):
@@ -80,15 +80,24 @@ class OrderPreserving(Miner):
             ]
         elif len(data.genes) >= self.min_genes and len(data.conditions) >= self.min_conditions:
             values = standardised(data.values).astype(np.float32)
-            found = _Search(self, values).patterns(0, run)
-            if found:
-                by_chance = _Search(self, shuffled(values, run.rng)).patterns(0, run)
+            if found := _Search(self, values).patterns(run):
+                by_chance = _Search(self, shuffled(values, run.rng)).patterns(run)
                 tail = np.unique([0, *(block.scores["surprise"] for block in by_chance)])[-25:]
-                found = [
-                    block for block in found if block.scores["surprise"] > chance_ceiling(tail, 1)
-                ]
+                found = _with_news(found, chance_ceiling(tail, 1), values.shape)
         kept = best_distinct(collect(found, data), "surprise", self.limit, self.max_overlap)
         return Findings(kept, notes=["No order is shared beyond chance."] * (not found))
+
+
+def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> list[Bicluster]:
+    """Those that are surprising even without the cells of better ones."""
+    covered, kept = np.zeros(shape, bool), []
+    for block in sorted(found, key=lambda block: -block.scores["surprise"]):
+        cells = np.ix_(block.rows, block.columns)
+        known = covered[cells].mean(axis=1) @ block.gene_columns["evidence"]
+        if block.scores["surprise"] - 1.5 * known > least:  # the evidence grows faster than a chain
+            covered[cells] = True
+            kept.append(block)
+    return kept
 
 
 @dataclass
@@ -108,9 +117,9 @@ class _Search:
             0, -np.cumsum(np.log(np.minimum(1 / steps + 0.25 * self.miner.tolerance, 1)))
         )
 
-    def patterns(self, least: float, run: Run) -> list[Bicluster]:
-        """Each gene is paired with the best of some random partners, and the best pairs go first."""
-        from biquarry_plugins.classic.order_preserving_kernels import best_partners
+    def patterns(self, run: Run) -> list[Bicluster]:
+        """Each gene is paired with the best of some random partners. The best pairs go first."""
+        from biquarry_plugins.classic.order_preserving_kernels import best_partners, common_order
 
         n_genes, n_conditions = self.values.shape
         orders = np.argsort(self.values).astype(np.int32)
@@ -132,12 +141,12 @@ class _Search:
         )
 
         def grown(gene: int) -> Bicluster | None:
-            from biquarry_plugins.classic.order_preserving_kernels import common_order
-
             block = self._grown(common_order(orders[gene], ranks[partners[gene]]))
-            return block if block and block.scores["surprise"] > least else None
+            return block if block and block.scores["surprise"] > 0 else None
 
-        most = min(int(_SEED_CELLS // (n_genes * n_conditions**0.5)) + 1, _MOST_SEEDS)
+        most = int(
+            np.clip(_SEED_CELLS // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
+        )
         return grow_uncovered(
             np.argsort(-lengths, kind="stable"), grown, lambda b: b.rows, run, most
         )
@@ -146,7 +155,7 @@ class _Search:
         from biquarry_plugins.classic.order_preserving_kernels import best_order, chain_lengths
 
         miner, (n_genes, n_conditions) = self.miner, self.values.shape
-        tolerance, best, best_gain = np.float32(miner.tolerance), None, -math.inf
+        tolerance, best, best_gain = miner.tolerance, None, -math.inf
         for turn in range(_ROUNDS):
             lengths, signs = chain_lengths(self.turned, order, tolerance)
             gains = self.rarity[: len(order) + 1] - [
@@ -164,12 +173,14 @@ class _Search:
             if len(rows) >= miner.min_genes and gain > best_gain:
                 sides = signs[rows].astype(int)
                 places = {"rank": np.arange(len(order))[:: int(np.sign(sides.sum() + 0.5))]}
-                columns = {"sign": sides * int(np.sign(sides.sum() + 0.5))}
+                columns = {"sign": sides * int(np.sign(sides.sum() + 0.5)), "evidence": gains[rows]}
                 best, best_gain = Bicluster(rows, order, {"surprise": gain}, columns, places), gain
             elif turn >= 3:
                 break
             # While few genes fit, the nearest ones stand in.
-            rows = rows if len(rows) >= _CORE else highest(lengths, _CORE)
+            rows = (
+                rows[:: len(rows) // _VOTERS + 1] if len(rows) >= _CORE else highest(lengths, _CORE)
+            )
             order = best_order(self.values[rows] * signs[rows, None], order, tolerance)
             if len(order) < miner.min_conditions:
                 break

@@ -7,6 +7,7 @@ import numpy as np
 from biquarry.kit import Floats, Ints, inline, kernel
 
 _AGREEING, _BY_CHANCE = 0.93, 0.55  # the genes that keep the order of two neighbours
+_LANES = 256
 _FAR = np.float32(1e30)
 
 
@@ -58,35 +59,42 @@ def common_order(order: Ints, ranks: Ints) -> Ints:
 def chain_lengths(turned: Floats, order: Ints, tolerance: float) -> tuple[Ints, Floats]:
     """For each gene, the most of its values that follow the order or its reverse, and which.
 
-    No value may lie more than `tolerance` under an earlier one. A flat gene, whose range is within a
-    few tolerances, would follow any order, and gets 0.
+    No value may lie more than `tolerance` under an earlier one. A flat gene, whose range is within
+    a few tolerances, would follow any order, and gets 0.
     """
-    n_genes = turned.shape[1]
-    lengths, signs = np.zeros(n_genes, np.int64), np.ones(n_genes, np.float32)
-    for first in range(0, n_genes, 256):
-        block = turned[:, first : first + 256][order]
-        width = block.shape[1]
-        rise = np.zeros(width, np.float32)
+    most_gaps = max(len(order) // 2, 12)  # a chain with more is of no interest
+    n_genes, slack = turned.shape[1], np.float32(tolerance)
+    rise, low, high = (
+        np.zeros(n_genes, np.float32),
+        turned[order[0]].copy(),
+        turned[order[0]].copy(),
+    )
+    for place in range(len(order)):
+        line, weight = turned[order[place]], np.float32(place - (len(order) - 1) / 2)
+        for gene in range(n_genes):
+            rise[gene] += weight * line[gene]
+            low[gene], high[gene] = min(low[gene], line[gene]), max(high[gene], line[gene])
+    lengths, signs = np.zeros(n_genes, np.int64), np.where(rise < 0, -1, 1).astype(np.float32)
+    # Many genes at a time, so that the loops vectorise: the lowest peak of a chain of each length.
+    peaks, after = np.empty((2, len(order) + 1, _LANES), np.float32)
+    for first in range(0, n_genes, _LANES):
+        part = slice(first, first + _LANES)
+        for table in (peaks, after):
+            table[0], table[1:] = -_FAR, _FAR
         for place in range(len(order)):
-            rise += block[place] * np.float32(place - (len(order) - 1) / 2)
-        block *= np.sign(rise)
-        peaks = np.full((len(order) + 1, width), _FAR)  # the lowest peak of a chain of each length
-        peaks[0] = -_FAR
-        for place, line in enumerate(block):
-            for length in range(place, -1, -1):
-                shorter, longer = peaks[length], peaks[length + 1]
-                for gene in range(width):
-                    peak = (
-                        max(shorter[gene], line[gene])
-                        if shorter[gene] <= line[gene] + tolerance
-                        else _FAR
-                    )
-                    longer[gene] = min(longer[gene], peak)
-        for gene in range(width):
-            if np.ptp(block[:, gene]) > 4 * tolerance:
-                lengths[first + gene] = np.count_nonzero(peaks[1:, gene] < _FAR)
-                signs[first + gene] = -1 if rise[gene] < 0 else 1
-    return lengths, signs
+            line = turned[order[place], part] * signs[part]
+            for length in range(max(place - most_gaps, 0), place + 1):
+                shorter, longer = np.uint64(length), np.uint64(length + 1)
+                for gene in range(len(line)):
+                    before, value = peaks[shorter, gene], line[gene]
+                    peak = max(max(before, value), _FAR if before > value + slack else -_FAR)
+                    after[longer, gene] = min(peaks[longer, gene], peak)
+            peaks, after = after, peaks
+        for length in range(1, len(peaks)):
+            for gene in range(len(line)):
+                if peaks[length, gene] < _FAR:
+                    lengths[first + gene] = length
+    return lengths * (high - low > 4 * slack), signs
 
 
 @kernel

@@ -19,8 +19,8 @@ from biquarry.kit import (
 )
 
 Size = Annotated[int, Field(ge=2)] | Literal["auto"]
-_SMALL_SEARCH = 20_000  # nodes
-_SEED_CELLS = 4e9  # seeds x cells of the matrix
+_SMALL_MATRIX, _SMALL_SEARCH = 2000, 20_000  # cells, and nodes
+_SEED_CELLS = 2e9  # seeds x cells of the matrix
 
 
 class PCluster(EnumeratingMiner):
@@ -42,8 +42,8 @@ class PCluster(EnumeratingMiner):
     min_conditions: Size = Field(default="auto", description="The fewest conditions, likewise.")
     search: Literal["auto", "grow", "exhaustive"] = Field(
         default="auto",
-        description="exhaustive lists every block. grow finds a large one from each gene that is in "
-        "none yet. auto grows for keep=top, unless the search is small.",
+        description="exhaustive lists every block. grow finds a large one from each gene that is "
+        "in none yet. auto grows for keep=top, unless the search is small.",
     )
 
     def mine(self, data: Dataset, run: Run) -> Findings:
@@ -60,15 +60,15 @@ class PCluster(EnumeratingMiner):
         missing = np.isnan(data.values)
         values = np.where(missing, 0, data.values)
         found, search = None, "exhaustive"
-        if self.search != "grow":
-            is_small = self.search == "auto" and self.keep == "top"
+        may_grow = self.search == "auto" and self.keep == "top"
+        if self.search != "grow" and not (may_grow and values.size > _SMALL_MATRIX):
             found = _all_blocks(
-                values, missing, bounds, _SMALL_SEARCH if is_small else self.max_patterns, run
+                values, missing, bounds, _SMALL_SEARCH if may_grow else self.max_patterns, run
             )
-            if found is None and not is_small:
+            if found is None and not may_grow:
                 raise InputError(
-                    f"The search passes {self.max_patterns:,} blocks (max_patterns). Lower delta, "
-                    "raise min_genes, or use search=grow."
+                    "There are too many blocks to list. Lower delta, raise min_genes, "
+                    "or use search=grow."
                 )
         if found is None:
             found, search = _grown_blocks(values, missing, spreads, bounds, run), "grow"
@@ -92,7 +92,7 @@ class PCluster(EnumeratingMiner):
 def _all_blocks(
     values: Floats, missing: np.ndarray, bounds: tuple[float, int, int], budget: int, run: Run
 ) -> list[Bicluster] | None:
-    """None if the search has more nodes than `budget`."""
+    """None if the search has more nodes than `budget`, or a node too many children."""
     from biquarry_plugins.classic.pcluster_kernels import expand
 
     found, turned, seen = [], values.T.copy(), ~missing.T
@@ -102,7 +102,11 @@ def _all_blocks(
         budget -= len(stack[-1][2]) * len(stack[-1][0]) // 1000 + 1  # a large node counts for more
         if budget < 0:
             return None
-        rows, columns, is_maximal, children = expand(turned, seen, *stack.pop(), *bounds)
+        try:
+            rows, columns, is_maximal, children = expand(turned, seen, *stack.pop(), *bounds)
+        except OverflowError:
+            return None
+        budget -= len(children)
         found += [Bicluster(rows, np.sort(columns))] * is_maximal
         stack += children
     return found
@@ -118,5 +122,5 @@ def _grown_blocks(
         return Bicluster(rows, columns) if len(rows) >= bounds[1] else None
 
     growing = partial(block, partial(grow, values, values.T.copy(), ~missing.T, *bounds))
-    seeds, most = np.argsort(-spreads, kind="stable"), int(_SEED_CELLS // values.size) + 1
+    seeds, most = np.argsort(-spreads, kind="stable"), max(int(_SEED_CELLS // values.size), 500)
     return grow_uncovered(seeds, growing, attrgetter("rows"), run, most)

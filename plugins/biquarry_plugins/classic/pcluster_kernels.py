@@ -7,6 +7,7 @@ from biquarry.kit import Floats, Ints, Mask, inline, kernel
 Node = tuple[Ints, Ints, Ints, Ints]
 _POOL = 100  # the genes nearest to a seed, from which its block is grown
 _BINS = 256
+_MOST_SETS, _MOST_GENES = 2000, 10**7  # that one node may split into
 
 
 @kernel
@@ -23,10 +24,17 @@ def expand(
 ) -> tuple[Ints, Ints, bool, list[Node]]:
     """A node's block, whether it is maximal and large enough, and its children.
 
-    As in Bron and Kerbosch's search, earlier branches have covered the `excluded` columns.
+    As in Bron and Kerbosch's search, earlier branches have covered the `excluded` columns. It
+    raises OverflowError for a node with too many children.
     """
     children = [(rows, columns, candidates, excluded)][:0]
-    splits = [_split(turned, rows[seen[c][rows]], columns, c, delta, min_genes) for c in candidates]
+    splits, n_held = [[rows]][:0], 0
+    for column in candidates:
+        splits.append(_split(turned, rows[seen[column][rows]], columns, column, delta, min_genes))
+        for genes in splits[-1]:
+            n_held += len(genes)
+        if n_held > _MOST_GENES:
+            raise OverflowError
     viable = np.flatnonzero(np.array([len(sets) > 0 for sets in splits], np.bool_))
     reach = np.concatenate((columns, candidates[viable]))
     if len(rows) < min_genes or len(reach) < min_conditions:
@@ -71,6 +79,8 @@ def _split(
                     end += 1
                 if end > before and end - first >= least:
                     parts.append(np.sort(genes[order[first:end]]))
+            if len(parts) > _MOST_SETS:
+                raise OverflowError
         sets = _outermost(parts) if len(sets) > 1 else parts
     return sets
 

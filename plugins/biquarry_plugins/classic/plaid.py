@@ -88,7 +88,7 @@ class Plaid(Miner):
         return max(filter(None, layers), key=lambda layer: layer.sum_of_squares, default=None)
 
     def _fitted(self, residuals: Floats, turned: Floats, rows: Ints, columns: Ints) -> Layer | None:
-        """Take in all that the layer would explain at all, then release what it explains too little of."""
+        """Take in all that the layer helps to explain, then release what it helps too little."""
         for release in (0, self.release):
             for _ in range(_ROUNDS):
                 before = rows, columns

@@ -63,7 +63,7 @@ class Qubic(Miner):
         return Findings(kept, resolved={"min_conditions": least}, notes=notes)
 
     def _expanded(self, core: Ints, symbols: Mask, bits: Bits) -> Bicluster:
-        """Add the columns that agree at the consistency level, then the genes, then their opposites."""
+        """Add the columns that are consistent enough, then the genes, then their opposites."""
         agreed = symbols[core].mean(axis=0) >= self.consistency
         columns = np.flatnonzero(agreed.any(axis=0))
         needed = max(int(self.consistency * len(columns)), min(len(columns), 2))

@@ -23,7 +23,7 @@ def best_partners(by_word: Bits, first: int, partners: Ints, weights: Ints) -> N
 
 @kernel
 def core_of(bits: Bits, gene: int, partner: int, least: int) -> Ints:
-    """Keep adding the gene that keeps most columns. Returns the stage of the best min(genes, columns)."""
+    """Keep adding the gene that keeps most columns, up to the best min(genes, columns)."""
     agreed, members = bits[gene] & bits[partner], [gene, partner]
     candidates = np.array([g for g in range(len(bits)) if g != gene and g != partner], np.int64)
     while True:  # the columns only fall, so the best stage is the last with as many as genes

@@ -24,9 +24,9 @@ class Planted(Source):
     """Biclusters of a chosen kind in standard normal noise, with truth, labels and gene sets.
 
     Rows and columns come in random order. The samples of the first bicluster are labelled `case`.
-    The gene sets are the biclusters' genes, and random sets that cover all genes. A time-course lies
-    in adjacent columns, which are left in order. With case-only, half of the samples are cases, and
-    all biclusters lie among those.
+    The gene sets are the biclusters' genes, and random sets that cover all genes. A time-course
+    lies in adjacent columns, which are left in order. With case-only, half of the samples are
+    cases, and all biclusters lie among those.
     """
 
     name = "planted"
@@ -106,7 +106,7 @@ class Planted(Source):
         genes, conditions = _ids("g", self.n_genes), _ids("c", self.n_conditions)
         truth = [_pattern(block, planted, genes, conditions) for block in blocks]
         cases = truth[0].conditions if truth else rng.permutation(conditions)[::2]
-        cases = conditions[columns] if self.pattern == "case-only" else cases
+        cases = conditions[columns].tolist() if self.pattern == "case-only" else cases
         labels = np.where(conditions.isin(cases), "case", "control")
         values.flags.writeable = False
         return Dataset(
