@@ -2,14 +2,27 @@
 
 from pathlib import Path
 
-from biquarry import ReadOptions
+from biquarry import Needs, ReadOptions
 from biquarry.plugin.reference import about, parameters
 from biquarry.plugin.registry import registry
+
+NEEDS = {
+    Needs.LABELS: "labels",
+    Needs.ORDERED: "ordered conditions",
+    Needs.CENTRED: "centred values",
+    Needs.COMPLETE: "gaps filled",
+}
 
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *((f"`{name}`", *rest) for name, *rest in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def overview(name, miner):
+    needs = miner().requirements() if miner.has_defaults() else miner.needs
+    asked = ", ".join(text for need, text in NEEDS.items() if need in needs)
+    return name, miner.headline(), asked, miner.paper, miner.departures
 
 
 def sections():
@@ -23,6 +36,9 @@ def sections():
         ours = {name: c for name, c in classes.items() if c.__module__.startswith("biquarry_")}
         if ours:
             yield f"## {kind.capitalize()}s"
+        if kind == "miner":
+            header = ["Miner", "Finds", "Needs", "Paper", "Departures"]
+            yield table(header, [overview(*item) for item in sorted(ours.items())])
         for name, plugin in sorted(ours.items()):
             yield f"### {name}\n\n{about(plugin)}"
             if rows := parameters(plugin):

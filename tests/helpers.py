@@ -87,3 +87,29 @@ def unibic(path):
     data = bq.read(path, truth=str(path).replace(".tsv.gz", ".truth.json"))
     rng = np.random.default_rng(0)
     return data.take(*map(rng.permutation, data.values.shape))
+
+
+def subtypes(seed, n_genes=10_000, sizes=(10, 30, 60, 100), overlap=False, modules=0, counts=False):
+    """200 samples with groups that 50 genes each mark by 3 deviations, and each group's mask."""
+    rng = np.random.default_rng(seed)
+    values, free, groups = rng.normal(size=(n_genes, 200)), rng.permutation(200), []
+    for first in 200 + 100 * np.arange(modules):  # co-expressed, and unrelated to the groups
+        shared = np.outer(rng.uniform(0.5, 1, 100), rng.normal(size=200))
+        values[first : first + 100] = 0.7 * values[first : first + 100] + shared
+    for number, size in enumerate(sizes):
+        samples, free = np.split(rng.permutation(200) if overlap else free, [size])
+        values[50 * number : 50 * number + 50, samples] += 3
+        groups.append(np.isin(np.arange(200), samples))
+    if counts:
+        means = np.outer(rng.lognormal(4, 1.5, n_genes), rng.lognormal(0, 0.5, 200))
+        values = rng.poisson(means * 2 ** (values / 2))
+    return dataset(rng.permutation(values)), groups
+
+
+def matched_rand_index(groups, patterns):
+    """The mean adjusted Rand index between each group and the pattern matched to it."""
+    from scipy.optimize import linear_sum_assignment
+    from sklearn.metrics import adjusted_rand_score
+
+    table = np.array([[adjusted_rand_score(g, c) for c in patterns.to_masks()[1]] for g in groups])
+    return table[linear_sum_assignment(table, maximize=True)].sum() / len(groups)

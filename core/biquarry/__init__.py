@@ -4,7 +4,7 @@ from biquarry import (
     _environment,  # noqa: F401  (first, before pyarrow is imported)
     plot,
 )
-from biquarry.api.again import classify, mine_again, miner_of, prepare_like
+from biquarry.api.again import classify, mine_again, mine_within, miner_of, prepare_like
 from biquarry.api.evaluate import evaluate
 from biquarry.api.levels import discretize
 from biquarry.api.load import load
@@ -80,6 +80,7 @@ __all__ = [
     "matrix_of_anndata",
     "mine",
     "mine_again",
+    "mine_within",
     "miner",
     "miner_of",
     "open_text",

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 import biquarry as bq
 
 data = bq.read(sys.argv[1])
-result = bq.mine(data)
+result = bq.mine(data, "et-bicluster")
 figure = Figure((8, 4.2), layout="constrained")
 above, below = figure.subplots(2, height_ratios=(2.4, 1))
 bq.plot.heatmap(result, data, 0, ax=above).set_xlabel("")

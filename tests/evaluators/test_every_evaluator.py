@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from biquarry.plugin.registry import registry
 from helpers import block, dataset, judged
 
 NAMES = list(registry().classes["evaluator"])
+MINERS = [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]
 
 
 @pytest.fixture
@@ -24,13 +27,22 @@ def judge(tmp_path, planted):
     return make
 
 
-@pytest.mark.parametrize(
-    "miner", [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]
-)
+@pytest.fixture(scope="module", params=MINERS)
+def result(request, planted):
+    """Slow miners get settings that make mining again quick."""
+    quick = {
+        "auto": {"members": ["kmeans"]},
+        "genes-at-work": {"permutations": 0},
+        "las": {"searches": 20},
+    }
+    miner = bq.miner(request.param, **quick.get(request.param, {}))
+    return bq.mine(replace(planted, ordered=True), miner)
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, miner):
-    result = bq.mine(planted, miner)
-    one, two = (bq.evaluate(result, planted, judge(name), threads=n) for n in (1, 2))
+def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, result):
+    data = replace(planted, ordered=True)
+    one, two = (bq.evaluate(result, data, judge(name), threads=n) for n in (1, 2))
     np.testing.assert_equal(one.summary, two.summary)
     if result.provenance["supervised"] and name in ("biomarker", "recovery"):
         assert one.skipped or one.summary.keys() == judge(name).measures.keys() - {"label_ari"}

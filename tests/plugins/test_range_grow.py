@@ -87,7 +87,7 @@ def test_planted_modules_are_recovered_far_better_than_by_rap():
 
 def test_a_module_larger_than_the_pool_is_whole():
     data = planted(0, n_biclusters=1, bicluster_genes=450)
-    assert bq.evaluate(bq.mine(data), data, "recovery").summary["ce"] > 0.98
+    assert bq.evaluate(bq.mine(data, "et-bicluster"), data, "recovery").summary["ce"] > 0.98
 
 
 @pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy"])
@@ -116,7 +116,7 @@ def test_units_order_and_threads_change_nothing(seed):
 @pytest.mark.parametrize("values", [[[1.0, 2.0]], [[0.0]] * 9, [[np.nan] * 3] * 9, [[2.0] * 9] * 9])
 @pytest.mark.parametrize("transform", ["none", "auto"])
 def test_degenerate_data_give_nothing(values, transform):
-    assert len(bq.mine(dataset(values), transform=transform).patterns) == 0
+    assert len(bq.mine(dataset(values), "et-bicluster", transform=transform).patterns) == 0
 
 
 def test_covered_seeds_are_skipped():
@@ -128,7 +128,7 @@ def test_covered_seeds_are_skipped():
 
 def test_yeast_stress(public):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
-    result = bq.mine(data)
+    result = bq.mine(data, "et-bicluster")
     judge = bq.evaluator("enrichment", gene_sets=public / "genesets/yeast_go_bp.gmt.gz")
     assert bq.evaluate(result, data, judge).summary["terms_enriched"] >= 400
     assert len(result.patterns) <= 500
@@ -137,4 +137,4 @@ def test_yeast_stress(public):
         assert len(a & b) <= min(len(a), len(b)) / 2
     assert_true_to_the_definition(result, data, result.patterns[::25])
     null = data.with_values(kit.shuffled(data.values, np.random.default_rng(1)))
-    assert len(bq.mine(null).patterns) == 0
+    assert len(bq.mine(null, "et-bicluster").patterns) == 0

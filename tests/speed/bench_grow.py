@@ -68,7 +68,7 @@ def at_scale(n_genes, n_conditions):
     source = bq.source(
         "planted", pattern="range", errors=0.1, n_genes=n_genes, n_conditions=n_conditions, **sizes
     )
-    result = bq.mine(data := source.load(bq.Run(0)))
+    result = bq.mine(data := source.load(bq.Run(0)), "et-bicluster")
     return result.provenance["seconds"], bq.evaluate(result, data, "recovery").summary["ce"]
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from biquarry.api.mine import run_miner
+from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import preparation_of
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable, examples
@@ -29,8 +30,16 @@ def mine_again(result: Result, data: Dataset, run: Run, *, prepared: bool = Fals
         raise NotApplicable("The patterns were made elsewhere, so they cannot be mined again.")
     asked = result.provenance["preparation"]
     transform, top_genes = ("none", None) if prepared else (asked["transform"], asked["top_genes"])
-    own = Run(int(run.rng.integers(2**31)), run.threads, run.display)
-    return run_miner(data, miner, own, transform, top_genes)
+    return run_miner(data, miner, _next_run(run), transform, top_genes)
+
+
+def mine_within(data: Dataset, miner: Miner | str, run: Run) -> Result:
+    """For a miner that builds on another: mine its prepared data, with a new seed from `run`."""
+    return run_miner(data, as_plugin(Miner, miner), _next_run(run), "none", None)
+
+
+def _next_run(run: Run) -> Run:
+    return Run(int(run.rng.integers(2**31)), run.threads, run.display)
 
 
 def prepare_like(result: Result, data: Dataset) -> Dataset:

@@ -22,7 +22,7 @@ from biquarry.model.run import Display, Run
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import SEES_SAMPLES, Miner, Needs
 
-DEFAULT_MINER = "et-bicluster"
+DEFAULT_MINER = "auto"
 log = logging.getLogger("biquarry")
 
 

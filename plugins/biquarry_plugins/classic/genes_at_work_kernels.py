@@ -6,7 +6,7 @@ import numpy as np
 
 from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
-_KNOTS = 48  # with more cases than this, the estimate is interpolated
+_KNOTS = 32  # with more cases than this, the estimate is interpolated
 
 
 @kernel

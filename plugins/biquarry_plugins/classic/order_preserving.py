@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
-import biquarry
-from biquarry import Dataset, Findings, Miner, Needs, Run
+from biquarry import Dataset, Findings, Miner, Needs, Run, mine_within
 from biquarry.kit import (
     Bicluster,
     Floats,
@@ -69,9 +68,7 @@ class OrderPreserving(Miner):
     def mine(self, data: Dataset, run: Run) -> Findings:
         found: list[Bicluster] = []
         if self.ordered_genes:
-            starts = biquarry.mine(
-                data, "bimax", transform="none", seed=run.seed, threads=run.threads
-            )
+            starts = mine_within(data, "bimax", run)
             blocks = doubly_ordered(data.values, starts.patterns, self.tolerance)
             found = [
                 b

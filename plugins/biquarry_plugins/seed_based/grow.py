@@ -32,7 +32,6 @@ _WIDTH = 0.75
 _TAIL = 0.05  # the genes that a true module loses to its bound on the variance
 _VOTING_ROUNDS = 4
 _FITTING_ROUNDS = 12
-_SEED_CELLS = 1e11  # seeds x cells of the matrix, past which the least variable seeds are skipped
 
 
 class Module(NamedTuple):
@@ -48,6 +47,7 @@ class Growth:
     epsilon: float
     min_genes: int
     min_conditions: int
+    max_seeds: int
 
     def modules(self, data: Dataset, run: Run) -> PatternSet:
         """The distinct modules that shuffled data do not match, most surprising first."""
@@ -70,7 +70,7 @@ class Growth:
         return PatternSet.of(patterns, data.genes, data.conditions)
 
     def _beyond_chance(self, values: Floats, most_noise: float, run: Run) -> list[Module]:
-        n_seeds = min(len(values), int(_SEED_CELLS // values.size) + 1)
+        n_seeds = min(len(values), self.max_seeds)
 
         def by_chance(seeds: Ints) -> Floats:
             grow = partial(self._grow, *_cells(shuffled(values, run.rng)), most_noise)

@@ -11,6 +11,8 @@ from biquarry.kit import EnumeratingMiner, maximal, pack, squared_residues, top,
 from biquarry_plugins.seed_based.exhaustive import Limits, all_biclusters
 from biquarry_plugins.seed_based.grow import Growth
 
+_SEED_CELLS = 1e11  # seeds x cells of the matrix
+
 
 class SeedBased(EnumeratingMiner):
     """Additive biclusters: genes that follow one profile, each at a level of its own."""
@@ -30,6 +32,10 @@ class SeedBased(EnumeratingMiner):
     )
     min_genes: int = Field(default=5, ge=1, description="The fewest genes in a bicluster.")
     min_conditions: int = Field(default=5, ge=1, description="The fewest conditions in one.")
+    max_seeds: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        default="auto",
+        description="Grow from so many of the most variable genes. auto: all, but in huge data.",
+    )
     max_steps: int = Field(
         default=5 * 10**9,
         ge=1,
@@ -41,7 +47,14 @@ class SeedBased(EnumeratingMiner):
         if epsilon == "auto":
             epsilon = typical_spread(data.values)[1] * (1 if self.search == "grow" else 0.25)
         if self.search == "grow":
-            growth = Growth(max(epsilon, 1e-300), self.min_genes, max(self.min_conditions, 3))
+            seeds = (
+                int(_SEED_CELLS // data.values.size) + 1
+                if self.max_seeds == "auto"
+                else self.max_seeds
+            )
+            growth = Growth(
+                max(epsilon, 1e-300), self.min_genes, max(self.min_conditions, 3), seeds
+            )
             found = _with_residues(growth.modules(data, run), data)
             found = found[found.scores["msr"] <= epsilon**2]
             found = found[maximal(found, "cells", run)] if self.keep == "maximal" else found

@@ -1,0 +1,67 @@
+"""Blocks that share an order, under Mallows's model: each inversion makes a gene less likely."""
+
+import math
+
+import numpy as np
+
+from biquarry.kit import Floats, Ints, log_choices
+from biquarry_plugins.auto.background import Cells
+from biquarry_plugins.auto.blocks import (
+    MIN_CONDITIONS,
+    MIN_GENES,
+    Block,
+    stands_apart,
+    worth_naming,
+)
+from biquarry_plugins.auto.fit import Fit
+
+_ROUNDS, _LONGEST = 8, 100
+_STRICTNESS = np.geomspace(0.1, 4, 30)  # the nats that one inversion costs
+
+
+def ordered(block: Block) -> Fit | None:
+    """A block's genes and conditions, chosen anew by their order alone."""
+    from biquarry_plugins.auto.block_kernels import inversions
+
+    cells, rows, order = block.cells, block.rows, block.columns[np.argsort(block.profile)]
+    for _ in range(_ROUNDS):
+        if not MIN_CONDITIONS <= len(order) <= _LONGEST:
+            return None
+        falls, rises = inversions(cells.values, cells.seen, order)
+        faults, signs = np.minimum(falls, rises), np.where(falls <= rises, 1, -1)
+        totals = _log_totals(len(order))
+        best = np.argmin(totals + _STRICTNESS * faults[rows].mean())
+        gains = (
+            math.lgamma(len(order) + 1) - math.log(2) - totals[best] - _STRICTNESS[best] * faults
+        )
+        before, rows = (rows, order), worth_naming(gains, len(rows), MIN_GENES)
+        order = _reordered(cells, rows, signs[rows], order, _STRICTNESS[best])
+        if all(map(np.array_equal, before, (rows, order))):
+            break
+    columns, (n_conditions, n_genes) = np.sort(before[1]), cells.values.shape
+    cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
+    signs = signs[rows] * (1 if signs[rows].sum() >= 0 else -1)
+    fit = Fit("order", rows, columns, signs, gains[rows], cost + math.lgamma(len(columns) + 1))
+    return fit if stands_apart(gains, rows) else None
+
+
+def _log_totals(length: int) -> Floats:
+    """For each strictness, the log of the model's sum over all orders."""
+    terms = -np.expm1(-np.outer(_STRICTNESS, np.arange(1, length + 1)))
+    return np.asarray(np.log(terms / terms[:, :1]).sum(axis=1))
+
+
+def _reordered(cells: Cells, rows: Ints, signs: Ints, order: Ints, strictness: float) -> Ints:
+    """The conditions on whose place in the order the genes agree, by that place."""
+    values, seen = cells.values[:, rows] * signs.astype(np.float32), cells.seen[:, rows]
+    # Conditions x the order: how many more genes are above than below.
+    leads = np.array([(np.sign(values - values[c]) * seen) @ seen[c] for c in order]).T
+    before = np.hstack([np.zeros((len(values), 1)), np.cumsum(leads, axis=1)])
+    is_inside = np.isin(np.arange(len(values)), order)
+    n_others = len(order) - is_inside
+    faults = (len(rows) * n_others[:, None] + before[:, -1:] - 2 * before) / 2
+    places = np.arange(len(order) + 1)
+    totals = np.log(np.exp(-strictness * np.abs(np.subtract.outer(places, places))).sum(axis=1))
+    gains = len(rows) * (np.log(n_others + 1)[:, None] - totals) - strictness * faults
+    chosen = worth_naming(gains.max(axis=1) - math.log(len(order)), len(order), MIN_CONDITIONS)
+    return np.asarray(chosen[np.argsort(before[chosen, -1], kind="stable")])
