@@ -62,7 +62,7 @@ def test_bad_input_gets_one_message(cli, workdir, arguments, message):
     (workdir / "text.tsv").write_text("gene\ta\tb\ng1\t1\t2\ng2\t[high]\t3\ng3\t4\t5\n")
     (workdir / "other.gmt").write_text("human\t\tTP53\tBRCA1\n")
     before = set(workdir.iterdir())
-    outcome = cli(f"mine {arguments} -o out", 2)
+    outcome = cli(f"mine -m et-bicluster {arguments} -o out", 2)
     assert message in outcome.stderr
     assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
     assert set(workdir.iterdir()) == before

@@ -134,6 +134,16 @@ def test_the_yeast_example(cli, public, monkeypatch):
     )
 
 
+def test_the_cell_cycle_example(public, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIQUARRY_DATA", str(public))
+    runs = bq.run_experiment(EXAMPLES / "cell_cycle.toml", tmp_path).set_index("miner")
+    assert (
+        runs["enrichment.fraction_enriched"]["seed-based"]
+        > 0.5
+        > runs["enrichment.fraction_enriched"]["random"]
+    )
+
+
 def test_the_papers_studies_run(public, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     runpy.run_path(EXAMPLES / "paper_studies.py")["main"](tmp_path)

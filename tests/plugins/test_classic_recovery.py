@@ -91,7 +91,7 @@ def test_e_ccc_on_heat_shock(public, series):
 def test_genes_at_work_on_leukemia(public):
     folder = public / "formats"
     data = bq.read(folder / "Leukemia_hgu95av2.gct", samples=folder / "Leukemia.cls")
-    result = bq.mine(data, bq.miner("genes-at-work", permutations=0))
+    result = bq.mine(data, bq.miner("genes-at-work", permutations=0), top_genes=1500)
     assert bq.evaluate(result, data, bq.evaluator("prediction", folds=3)).summary["auc"] > 0.95
     info = data.condition_info.apply(np.random.default_rng(0).permutation)
-    assert not bq.mine(replace(data, condition_info=info), "genes-at-work").patterns
+    assert not bq.mine(replace(data, condition_info=info), "genes-at-work", top_genes=1500).patterns

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -100,6 +101,7 @@ def test_levels_and_attributes_are_the_intent(tmp_path):
 @pytest.mark.parametrize("discretizer", list(registry().classes["discretizer"]))
 @pytest.mark.parametrize("name", ["fca", "bimax"])
 def test_any_discretizer_gives_true_concepts(planted, name, discretizer):
+    planted = replace(planted, ordered=True)
     levels, data = bq.discretize(planted, discretizer)
     table = levels.to_frame(data)
     for pattern in bq.mine(planted, bq.miner(name, discretizer=discretizer)).patterns[:5]:

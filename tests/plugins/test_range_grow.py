@@ -69,7 +69,7 @@ def test_rap_grows_too():
 
 
 def test_surprise_is_the_likelihood_ratio_less_the_choices():
-    pattern = bq.mine(data := small(0)).patterns[0]
+    pattern = bq.mine(data := small(0), "et-bicluster").patterns[0]
     assert pattern.scores["surprise"] == pytest.approx(
         naive.surprise(data.to_frame(), pattern, 0.5)
     )
@@ -94,7 +94,8 @@ def test_a_module_larger_than_the_pool_is_whole():
 def test_noise_gives_nothing(draw):
     rng = np.random.default_rng(0)
     results = [
-        bq.mine(dataset(getattr(rng, draw)((300, 40))), transform="none", seed=s) for s in range(10)
+        bq.mine(dataset(getattr(rng, draw)((300, 40))), "et-bicluster", transform="none", seed=s)
+        for s in range(10)
     ]
     assert sum("Nothing stood out" in repr(r) and not len(r.patterns) for r in results) >= 9
 

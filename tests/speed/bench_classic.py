@@ -95,7 +95,7 @@ def timed(name, file, ours, theirs):
         "seconds": two,
         "peer": other,
         "ratio": other / two,
-        "on one thread": other / one,
+        "one thread": other / one,
         "patterns": len(found[0].patterns),
         "the peer's": len(found[1].patterns),
     }

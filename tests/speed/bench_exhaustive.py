@@ -61,4 +61,4 @@ def rows():
             "peak MB": round(alone(read_and_mine, public(file), params)[1]),
         }
     two, one = map(geometric_mean, zip(*ratios, strict=True))
-    yield {"geometric mean of the ratios": two, "on one thread": one}
+    yield {"data": "geometric mean", "ratio": two, "one thread": one}

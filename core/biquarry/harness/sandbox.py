@@ -4,6 +4,7 @@ import multiprocessing
 import re
 import shutil
 import tempfile
+import warnings
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -63,6 +64,8 @@ class Sandbox:
 
         # Dask's workers are daemons, denied children that might outlive them. Ours cannot.
         multiprocessing.current_process().daemon = False
+        # The pool replaces a worker that has grown much. That is wanted here, and no cause to warn.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
         self._scratch = Path(tempfile.mkdtemp(prefix="biquarry-"))
         self._stopwatch = Stopwatch(self._scratch / worker.STOPWATCH)
         self._seen: set[psutil.Process] = set()

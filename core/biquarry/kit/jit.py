@@ -19,7 +19,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz", "
 
 def kernel(function: Function) -> Function:
     """Compile a function on plain arrays without NaN. It is cached on disk and frees the GIL."""
-    return cast(Function, _numba().njit(cache=True, **_OPTIONS)(function))
+    try:
+        return cast(Function, _numba().njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder can be written, as in a read-only container
+        return cast(Function, _numba().njit(**_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

@@ -1,0 +1,39 @@
+site_name: biquarry
+theme:
+  name: mkdocs
+  highlightjs: false # it would be fetched from elsewhere
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+hooks: [docs/site_hooks.py]
+exclude_docs: |
+  /*.py
+  __pycache__/
+nav:
+  - Getting started: index.md
+  - Data:
+      - Input: input.md
+      - Preparation: preparation.md
+  - Miners:
+      - Which miner?: miners.md
+      - auto: auto.md
+      - RAP and ET-bicluster: range.md
+      - Seed-based: seed_based.md
+      - Concept lattices: lattices.md
+      - FMACA: fmaca.md
+      - Worked studies: studies.md
+  - Judging:
+      - Evaluators: evaluators.md
+      - Experiments: experiments.md
+      - Reports and plots: reports.md
+  - Extending:
+      - A miner of your own: tutorial.md
+      - Other programs: adapters.md
+      - Writing a plugin: plugins.md
+      - Architecture: architecture.md
+  - Look-up:
+      - Reference: reference.md
+      - Results and their format: results.md
+      - Limits: limits.md
+      - Measured figures: figures.md
