@@ -11,7 +11,7 @@ import biquarry as bq
 from biquarry_plugins.auto.background import cells_of
 from biquarry_plugins.auto.neighbours import _island
 from biquarry_plugins.auto.orders import _STRICTNESS, _log_totals
-from helpers import cells, dataset, matched_rand_index, miner_of, subtypes, unibic
+from helpers import block, cells, dataset, matched_rand_index, miner_of, subtypes, unibic
 
 SMALL = {"n_genes": 400, "n_conditions": 60, "n_biclusters": 3, "bicluster_genes": 30}
 rngs = st.integers(0, 10**6).map(np.random.default_rng)
@@ -66,13 +66,47 @@ def test_overlapping_subtypes_beside_other_modules(counts):
         lambda rng: rng.standard_t(2, (400, 40)),
         lambda rng: rng.normal(size=(1000, 7)),
         lambda rng: rng.poisson(rng.lognormal(0, 1.2, (400, 1)), (400, 60)),
+        lambda rng: np.where(
+            np.outer(np.arange(300) < 150, np.arange(20) < 10), np.nan, rng.normal(size=(300, 20))
+        ),
     ],
-    ids=["normal", "heavy tails", "few conditions", "sparse counts"],
+    ids=["normal", "heavy tails", "few conditions", "sparse counts", "joined studies"],
 )
 def test_noise_gives_nothing(draw):
     result = bq.mine(dataset(draw(np.random.default_rng(5))))
     assert not result.patterns
     assert "Nothing stood out" in result.provenance["notes"][-1]
+
+
+def found_block(values, rows, columns):
+    """The cell Jaccard index of the first pattern with a block, and the number of patterns."""
+    patterns, true = bq.mine(dataset(values + 8)).patterns, cells(block(rows, columns))
+    return len(cells(patterns[0]) & true) / len(cells(patterns[0]) | true), len(patterns)
+
+
+def test_replicates_are_no_fresh_evidence():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(300, 20))
+    values[:40, :7] += 3
+    twice = np.hstack([values, values]) + rng.normal(0, 0.3, (300, 40))
+    assert found_block(twice, range(40), [*range(7), *range(20, 27)]) == (
+        pytest.approx(1, abs=0.1),
+        1,
+    )
+
+
+@pytest.mark.parametrize("n_genes", [180, 240])
+def test_a_module_may_hold_most_genes(n_genes):
+    values = np.random.default_rng(0).normal(size=(300, 30))
+    values[:n_genes, :10] += 3
+    assert found_block(values, range(n_genes), range(10))[0] > 0.9
+
+
+@pytest.mark.parametrize("n_each", [4, 20])
+def test_a_groups_up_and_down_markers_are_one_pattern(n_each):
+    values = np.random.default_rng(0).normal(size=(300, 40))
+    values[: 2 * n_each, :12] += np.repeat([4, -4], n_each)[:, None]
+    assert found_block(values, range(2 * n_each), range(12)) == (pytest.approx(1, abs=0.15), 1)
 
 
 def test_a_third_partys_miner_can_join_and_is_refined(planted):

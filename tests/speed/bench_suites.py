@@ -1,7 +1,7 @@
 """The miners at their defaults on the built-in suites: mean ce.
 
 Miners that reach 0.5 on no kind of pattern run only on the first suite. BIQUARRY_SEEDS may list
-other seeds than 7.
+other seeds than 7, and BIQUARRY_MINERS other miners than all.
 """
 
 import os
@@ -29,7 +29,7 @@ def printed(table):
 
 
 def rows():
-    first = scores("patterns", ())
+    first = scores("patterns", os.environ.get("BIQUARRY_MINERS", "").split())
     kinds = first["dataset"].str.extract("=(.*)\\)")[0]
     table = first.groupby(["miner", kinds])["score"].mean().unstack()[kinds.unique()]
     yield from printed(table.assign(mean=table.mean(axis=1)))

@@ -9,9 +9,18 @@ from numpy.typing import NDArray
 from biquarry.model.arrays import Floats
 
 
-def shuffled(values: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
-    """The matrix with each gene's values in an order of its own: no two genes stay related."""
-    return rng.permuted(values, axis=1)
+def shuffled(
+    values: NDArray[Any], rng: np.random.Generator, keep_gaps: bool = False
+) -> NDArray[Any]:
+    """The matrix with each gene's values in an order of its own: no two genes stay related.
+
+    With `keep_gaps`, missing cells stay where they are.
+    """
+    mixed = rng.permuted(values, axis=1)
+    if keep_gaps:
+        seen, gaps = mixed[~np.isnan(mixed)], np.isnan(values)
+        mixed[gaps], mixed[~gaps] = np.nan, seen
+    return mixed
 
 
 def chance_ceiling(best_scores: Floats, n_searches: float, level: float = 0.02) -> float:

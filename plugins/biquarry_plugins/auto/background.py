@@ -25,13 +25,13 @@ class Cells(NamedTuple):
 
 
 def cells_of(values: Floats) -> Cells:
-    """The background is Student's t, with a robust centre and scale for each gene and condition."""
+    """The background is Student's t, with each gene's robust centre and scale."""
     scaled = (values / typical_spread(values)[1]).astype(np.float32)
     z, spreads = _robust_z(scaled)
     rarity = np.log(spreads) + np.zeros_like(z)
     if len(z) >= MANY_GENES:  # some arrays are quiet for all genes, which makes no pattern
-        turned, scales = _robust_z(z.T)
-        z, rarity = turned.T, rarity + np.log(scales.T)
+        quiet = (1.4826 * _medians(np.abs(z.T)).T).clip(0.2, 1)
+        z, rarity = z / quiet, rarity + np.log(quiet)
     rarity += (_FREEDOM + 1) / 2 * np.log1p(z**2 / _FREEDOM) + 0.9686
     # A value that its gene repeats is as likely as its share says, at any precision.
     repeats = _repeats(scaled)

@@ -59,6 +59,7 @@ class Block:
         self.offsets = self.offsets + self.slopes * profile.mean()
         self.slopes, self.profile = self.slopes * profile.std(), _standard(profile)
         sizes = np.abs(misses[self.cells.seen[np.ix_(self.columns, self.rows)] > 0])
+        sizes = sizes if len(sizes) else np.ones(1)  # with no values, it is not tight
         is_error = sizes > max(5.5 * np.median(sizes), 3 * LEAST_NOISE)
         freedom = (1 - 1 / len(self.rows)) * (1 - 2 / len(self.columns))
         self.noise = max(math.sqrt(np.mean(sizes[~is_error] ** 2) / freedom), LEAST_NOISE)
@@ -135,7 +136,7 @@ def settled(cells: Cells, rows: Ints, columns: Ints) -> tuple[Block, Fit | None]
 
     The fit is None if the block's genes shade into the others, so that it has no edge.
     """
-    if len(rows) < 3 or len(columns) < 3 or not cells.seen[np.ix_(columns, rows)].any():
+    if len(rows) < 3 or len(columns) < 3:
         return None
     block = Block.start(cells, rows, columns)
     for turn in range(_ROUNDS):

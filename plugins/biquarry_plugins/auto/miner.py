@@ -25,10 +25,12 @@ from biquarry_plugins.auto.fit import Fit
 from biquarry_plugins.auto.modules import modules_around, shapes_of
 from biquarry_plugins.auto.neighbours import Neighbours
 from biquarry_plugins.auto.orders import ordered
+from biquarry_plugins.auto.replicates import averaged, replicate_groups
 
 _NEIGHBOURS = "neighbours"
 _FOR_BLOCKS = 40  # each source's first candidates
 _TAIL = 25
+_NOTHING = "Nothing stood out: no candidate explains more than those of shuffled data."
 _LEAST = 12.0  # nats, for where shuffled data give too few fits to judge by
 
 
@@ -89,6 +91,20 @@ class Auto(Miner):
             return Findings(
                 [], notes=[f"A pattern takes {MIN_GENES} genes and {MIN_CONDITIONS} conditions."]
             )
+        groups = replicate_groups(data)
+        fits, candidates, notes = self._fits(averaged(data, groups), run)
+        if n_repeats := len(groups) - groups.max() - 1:
+            notes.append(
+                f"{n_repeats} conditions nearly repeat others, and were mined as their means."
+            )
+        patterns = collect(
+            (_described(fit, candidates, groups, len(data.genes)) for fit in fits), data
+        )
+        kept = top(patterns, np.arange(len(fits)), "cells", self.limit, self.max_overlap)
+        notes += [_NOTHING] * (not fits)
+        return Findings(patterns[kept], notes=notes)
+
+    def _fits(self, data: Dataset, run: Run) -> tuple[list[Fit], list[Candidate], list[str]]:
         candidates, notes = self._candidates(data, run)
         with single_threaded():
             least = self._by_chance(data.values, run)
@@ -102,13 +118,7 @@ class Auto(Miner):
             fits = [fit for fit in neighbours.islands() if not covered[fit.rows].any()]
             islands = choose_modules(fits, len(whole), least.island, self.limit, 0)
             room = max(self.limit - len(blocks), self.limit // 2, 1)
-            found = in_order(blocks + with_islands(modules, islands, room), whole)
-        patterns = collect((_described(fit, candidates, len(whole)) for fit in found), data)
-        kept = top(patterns, np.arange(len(found)), "cells", self.limit, self.max_overlap)
-        notes += ["Nothing stood out: no candidate explains more than those of shuffled data."] * (
-            not found
-        )
-        return Findings(patterns[kept], notes=notes)
+            return in_order(blocks + with_islands(modules, islands, room), whole), candidates, notes
 
     def _candidates(self, data: Dataset, run: Run) -> tuple[list[Candidate], list[str]]:
         """Every member's patterns, and why any gave none."""
@@ -131,7 +141,7 @@ class Auto(Miner):
         return list(modules_around(shapes, cores, self.max_genes, run))
 
     def _by_chance(self, values: Floats, run: Run) -> Ceilings:
-        null = shuffled(values, run.rng)
+        null = shuffled(values, run.rng, keep_gaps=True)
         neighbours = Neighbours(shapes := shapes_of(null), run)
         candidates = _own_candidates(neighbours, values.shape[1])
         blocks = _blocks(cells_of(null), candidates, run)
@@ -158,7 +168,7 @@ def _best_block(cells: Cells, candidate: Candidate) -> Fit | None:
     return max(fits, key=lambda fit: fit.surprise, default=None)
 
 
-def _described(fit: Fit, candidates: Sequence[Candidate], n_genes: int) -> Bicluster:
+def _described(fit: Fit, candidates: Sequence[Candidate], groups: Ints, n_genes: int) -> Bicluster:
     """A source has found a pattern if half of one of its candidates' genes are in it."""
     is_member = np.zeros(n_genes, bool)
     is_member[fit.rows] = True
@@ -168,7 +178,7 @@ def _described(fit: Fit, candidates: Sequence[Candidate], n_genes: int) -> Biclu
     order = np.argsort(-fit.gains, kind="stable")
     return Bicluster(
         fit.rows[order],
-        fit.columns,
+        np.flatnonzero(np.isin(groups, fit.columns)),
         {"surprise": fit.surprise},
         {"sign": fit.signs[order], "strength": fit.gains[order].astype(float)},
         notes={"model": fit.model, "found_by": ", ".join(finders)},

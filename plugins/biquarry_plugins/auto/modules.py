@@ -17,6 +17,8 @@ _SHARE = 0.3  # of the core's gain, that a member needs
 # Shares of a profile's variance between two levels. A normal profile has 0.64.
 _WORTH_A_TRY, _TWO_LEVELS = 0.68, 0.8
 _ROUNDS = 6
+_SLIGHT = 0.7  # standard deviations
+_OPPOSITE = 0.7  # of a typical member's gain, that a gene going the other way needs
 
 
 def shapes_of(values: Floats) -> Floats:
@@ -35,11 +37,7 @@ def modules_around(
 
     This is one step. Repeated, it would draw most of real data's modules into their strongest.
     """
-    # A shift of whole arrays makes no group of samples.
-    levelled = shapes - np.median(shapes, axis=0) * shapes.any(axis=1, keepdims=True) * (
-        len(shapes) >= MANY_GENES
-    )
-    levelled /= np.linalg.norm(levelled, axis=1, keepdims=True).clip(1e-20)
+    levelled = _levelled(shapes)
 
     def around(part: Sequence[tuple[Ints, Floats]]) -> list[Fit]:
         profiles = np.array([_unit(signs @ shapes[rows]) for rows, signs in part], np.float32)
@@ -50,12 +48,21 @@ def modules_around(
     return (fit for fits in run.map(around, parts, "Fitting modules") for fit in fits)
 
 
+def _levelled(shapes: Floats) -> Floats:
+    """A slight shift of whole arrays makes no group of samples. A large one is a pattern itself."""
+    biases = np.median(shapes, axis=0)
+    if len(shapes) < MANY_GENES or np.abs(biases).max() * math.sqrt(len(biases)) > _SLIGHT:
+        return shapes
+    levelled = shapes - biases * shapes.any(axis=1, keepdims=True)
+    return np.asarray(levelled / np.linalg.norm(levelled, axis=1, keepdims=True).clip(1e-20))
+
+
 def _module(shapes: Floats, levelled: Floats, gains: Floats, max_genes: int) -> list[Fit]:
     """The module as it is and, if it leads to one, as a shift between two groups of conditions."""
-    if len(rows := _members(gains, max_genes)) < MIN_GENES:
+    if len(rows := _members(gains, max_genes)) < 3:
         return []
-    level = _two_levels(levelled, rows, max_genes)
-    return [*filter(None, [module_of(shapes, rows, gains[rows]), level])]
+    fits = module_of(shapes, rows, gains[rows]), _two_levels(levelled, rows, max_genes)
+    return [fit for fit in fits if fit and len(fit.rows) >= MIN_GENES]
 
 
 def module_of(shapes: Floats, rows: Ints, gains: Floats) -> Fit:
@@ -89,7 +96,7 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
             gains_of(correlations, n_conditions),
             gains_of(-correlations, n_conditions),
         )
-        if len(rows := _members(gains, max_genes)) < MIN_GENES:
+        if len(rows := _members(gains, max_genes)) < 3:
             return None
         # Genes that go the other way tell the two groups apart just as well.
         profile = shapes[rows].sum(axis=0) - shapes[opposite >= gains[rows].min()].sum(axis=0)
@@ -97,8 +104,15 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
         if (before == is_high).all():
             break
     columns, sign = _smaller_side(is_high)
+    # One pattern holds a group's markers of both kinds.
+    least, gains = _OPPOSITE * float(np.median(gains[rows])), np.maximum(gains, opposite)
+    most = max(len(rows), max_genes)
+    rows = np.union1d(rows, np.flatnonzero(opposite >= max(least, math.log(n_genes))))
+    rows = rows[highest(gains[rows], most)]
     cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
-    fit = Fit("level", rows, columns, np.full(len(rows), sign), gains[rows], cost)
+    fit = Fit(
+        "level", rows, columns, np.where(correlations[rows] < 0, -sign, sign), gains[rows], cost
+    )
     return fit if share >= _TWO_LEVELS and len(columns) > 1 else None
 
 

@@ -88,13 +88,17 @@ class ECcc(EnumeratingMiner):
         if len(scores) > self.max_patterns:
             raise self._refusal()
         spans = [np.arange(start, start + len(model) + levels.of_steps) for model in models]
-        numbers = np.arange(len(scores))
+        # Of the models with the same genes, the likeliest is the one that they follow.
+        falling = np.argsort(scores, kind="stable")[::-1]
+        numbers = np.sort([*{(members[n].tobytes(), len(models[n])): n for n in falling}.values()])
         if self.keep == "top" and len(scores):  # so that a long series takes little memory
-            own = zip(members, spans, numbers, strict=True)
+            own = ((members[n], spans[n], n) for n in numbers)
             first = collect(
                 (Bicluster(m % len(data.genes), s, {"number": float(n)}) for m, s, n in own), data
             )
-            first = best_distinct(first, np.array(scores), self.limit, max(self.max_overlap, 0.75))
+            first = best_distinct(
+                first, np.array(scores)[numbers], self.limit, max(self.max_overlap, 0.75)
+            )
             numbers = first.scores["number"].astype(int)
         return [
             Bicluster(

@@ -85,6 +85,9 @@ class GenesAtWork(EnumeratingMiner):
             return best
 
         draws = [run.rng.permutation(is_case) for _ in range(self.permutations)]
+        # In a small study, a draw may be the true classes again.
+        if not (draws := [draw for draw in draws if np.ptp(1 * (draw == is_case))]):
+            return np.zeros(is_case.sum() + 1)
         nulls = np.sort([*run.map(best_by_size, draws, "Permuted labels")], axis=0)[-8:]
         return np.array([chance_ceiling(tail, len(draws)) for tail in nulls.T])
 

@@ -46,7 +46,9 @@ class Las(Miner):
     def mine(self, data: Dataset, run: Run) -> Findings:
         values = standardised(data.values.T).T
         # Around the means, high blocks would leave all other genes as one low block.
-        values = np.ascontiguousarray(values - np.median(values, axis=0), np.float32)
+        medians = np.median(values, axis=0)
+        medians[np.mean(values == medians, axis=0) > 0.1] = 0  # that of a 0/1 column is no centre
+        values = np.ascontiguousarray(values - medians, np.float32)
         count = self.searches
         count = int(np.clip(5e7 // values.size, 100, 500)) if count == "auto" else count
         signs = np.resize({"high": [1], "low": [-1], "both": [1, -1]}[self.sides], count)
