@@ -104,11 +104,12 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
         if (before == is_high).all():
             break
     columns, sign = _smaller_side(is_high)
-    # One pattern holds a group's markers of both kinds.
-    least, gains = _OPPOSITE * float(np.median(gains[rows])), np.maximum(gains, opposite)
-    most = max(len(rows), max_genes)
-    rows = np.union1d(rows, np.flatnonzero(opposite >= max(least, math.log(n_genes))))
-    rows = rows[highest(gains[rows], most)]
+    if len(rows) != max_genes:  # a group with an edge gets its markers of both kinds
+        least = max(_OPPOSITE * float(np.median(gains[rows])), math.log(n_genes))
+        rows, gains = (
+            np.union1d(rows, np.flatnonzero(opposite >= least)),
+            np.maximum(gains, opposite),
+        )
     cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
     fit = Fit(
         "level", rows, columns, np.where(correlations[rows] < 0, -sign, sign), gains[rows], cost
