@@ -31,7 +31,7 @@ _NEIGHBOURS = "neighbours"
 _FOR_BLOCKS = 40  # each source's first candidates
 _TAIL = 25
 _NOTHING = "Nothing stood out: no candidate explains more than those of shuffled data."
-_LEAST = 12.0  # nats, for where shuffled data give too few fits to judge by
+_LEAST = 12.0  # nats
 
 
 class Candidate(NamedTuple):
@@ -45,7 +45,6 @@ class Ceilings(NamedTuple):
     """The surprises that each kind of fit rarely reaches when every gene's values are shuffled."""
 
     block: float
-    island: float
     module: float
 
 
@@ -116,7 +115,7 @@ class Auto(Miner):
             fits = self._modules(shapes_of(np.where(covered, np.nan, data.values)), candidates, run)
             modules = choose_modules(fits, len(whole), least.module, self.limit, self.max_overlap)
             fits = [fit for fit in neighbours.islands() if not covered[fit.rows].any()]
-            islands = choose_modules(fits, len(whole), least.island, self.limit, 0)
+            islands = choose_modules(fits, len(whole), least.module, self.limit, 0)
             room = max(self.limit - len(blocks), self.limit // 2, 1)
             return in_order(blocks + with_islands(modules, islands, room), whole), candidates, notes
 
@@ -145,9 +144,14 @@ class Auto(Miner):
         neighbours = Neighbours(shapes := shapes_of(null), run)
         candidates = _own_candidates(neighbours, values.shape[1])
         blocks = _blocks(cells_of(null), candidates, run)
-        kinds = blocks, neighbours.islands(), self._modules(shapes, candidates, run)
-        tails = (np.unique([0, *(fit.surprise for fit in fits)])[-_TAIL:] for fits in kinds)
-        return Ceilings(*(max(chance_ceiling(tail[tail >= 0], 1), _LEAST) for tail in tails))
+        kinds = blocks, [*neighbours.islands(), *self._modules(shapes, candidates, run)]
+        return Ceilings(*map(_ceiling, kinds))
+
+
+def _ceiling(by_chance: Sequence[Fit]) -> float:
+    """From very few fits, a tail would be continued much too far, and from none not at all."""
+    tail = np.unique([0, *(max(fit.surprise, 0) for fit in by_chance)])[-_TAIL:]
+    return float(np.clip(chance_ceiling(tail, 1), _LEAST, _LEAST + 4 * tail[-1]))
 
 
 def _own_candidates(neighbours: Neighbours, n_conditions: int) -> list[Candidate]:
