@@ -31,7 +31,7 @@ _NEIGHBOURS = "neighbours"
 _FOR_BLOCKS = 40  # each source's first candidates
 _TAIL = 25
 _NOTHING = "Nothing stood out: no candidate explains more than those of shuffled data."
-_LEAST = 12.0  # nats
+_LEAST = 25.0  # nats
 
 
 class Candidate(NamedTuple):
