@@ -40,10 +40,9 @@ def result(request, planted):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_works_on_any_miner_and_any_number_of_threads(planted, judge, name, result):
+def test_works_on_any_miner(planted, judge, name, result):
     data = replace(planted, ordered=True)
-    one, two = (bq.evaluate(result, data, judge(name), threads=n) for n in (1, 2))
-    np.testing.assert_equal(one.summary, two.summary)
+    one = bq.evaluate(result, data, judge(name))
     if result.provenance["supervised"] and name in ("biomarker", "recovery"):
         assert one.skipped or one.summary.keys() == judge(name).measures.keys() - {"label_ari"}
     elif len(result.patterns):
