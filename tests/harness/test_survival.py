@@ -2,6 +2,7 @@ import errno
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -61,7 +62,8 @@ def test_an_evaluator_that_crashes_costs_no_other_score(lab):
 def test_a_stopped_experiment_resumes(lab, stop):
     file = lab.write(seeds=12, pause=0.05)
     line = [sys.executable, "-m", "biquarry", "run", file, "-o", "out"]
-    with subprocess.Popen(line, stderr=subprocess.DEVNULL) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    with subprocess.Popen(line, stderr=subprocess.DEVNULL, preexec_fn=listen) as process:
         lab.wait_for(lambda: len(lab.pids) >= 5)
         process.send_signal(getattr(signal, stop))
     lab.wait_until_no_process_is_left()
