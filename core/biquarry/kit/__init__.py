@@ -11,6 +11,7 @@ from biquarry.kit.profiles import (
     standardised,
     typical_spread,
     unit_scaled,
+    worth_naming,
 )
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
@@ -67,4 +68,5 @@ __all__ = [
     "typical_spread",
     "unit_scaled",
     "unpack",
+    "worth_naming",
 ]

@@ -1,5 +1,6 @@
 """Genes as profiles over all conditions."""
 
+import math
 import warnings
 
 import numpy as np
@@ -43,3 +44,9 @@ def unit_scaled(values: Floats) -> tuple[Floats, float]:
 def highest(scores: Floats | Ints, count: int) -> Ints:
     """The positions of the highest scores, in order of position."""
     return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])
+
+
+def worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
+    """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
+    worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
+    return worthy if len(worthy) >= at_least else highest(gains, at_least)

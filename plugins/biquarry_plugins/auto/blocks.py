@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints, highest, log_choices
+from biquarry.kit import Floats, Ints, highest, log_choices, worth_naming
 from biquarry_plugins.auto.background import LEAST_NOISE, Cells
 from biquarry_plugins.auto.fit import Fit
 
@@ -158,12 +158,6 @@ def stands_apart(gains: Floats, rows: Ints) -> bool:
     least, typical = float(gains[rows].min()), float(np.median(gains[rows]))
     near = np.count_nonzero(gains > min(least, typical / 2) - max(typical / 4, 3)) - len(rows)
     return bool(typical > 0 and near <= _CROWD * len(rows))
-
-
-def worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
-    """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
-    worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
-    return worthy if len(worthy) >= at_least else highest(gains, at_least)
 
 
 def _standard(profile: Floats) -> Floats:

@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints, log_choices
+from biquarry.kit import Floats, Ints, log_choices, worth_naming
 from biquarry_plugins.auto.background import Cells
 from biquarry_plugins.auto.blocks import (
     MIN_CONDITIONS,
     MIN_GENES,
     Block,
     stands_apart,
-    worth_naming,
 )
 from biquarry_plugins.auto.fit import Fit
 

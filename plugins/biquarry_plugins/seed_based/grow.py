@@ -19,6 +19,7 @@ from biquarry.kit import (
     seeded_ceiling,
     shuffled,
     typical_spread,
+    worth_naming,
 )
 
 if TYPE_CHECKING:
@@ -101,9 +102,9 @@ class Growth:
         for _ in range(_FITTING_ROUNDS):
             before = genes, columns
             weigh_conditions(cells, genes, columns, noise, profile, column_gains)
-            columns = _worth_naming(column_gains, len(columns), self.min_conditions)
+            columns = worth_naming(column_gains, len(columns), self.min_conditions)
             weigh_genes(turned, columns, profile, noise, gene_gains, variances)
-            worthy = _worth_naming(gene_gains, len(genes), 0)
+            worthy = worth_naming(gene_gains, len(genes), 0)
             if len(worthy) < 3:
                 break
             bound = _most_variance(variances[worthy], len(genes), len(columns))
@@ -186,9 +187,3 @@ def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
 
     noise = np.partition(variances, rank)[rank] / chi_square((rank + 1) / (n_genes + 1))
     return max(float(noise) * chi_square(1 - _TAIL / n_genes), 9 * _LEAST_NOISE**2)
-
-
-def _worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
-    """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
-    worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
-    return worthy if len(worthy) >= at_least else highest(gains, at_least)
