@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -77,3 +79,15 @@ def test_demo(cli):
 def test_rap_needs_no_parameter_on_yeast(cli, public):
     cli(f"mine {public}/yeast/gasch2000.tsv.gz -m rap -o out")
     assert len(bq.load("out").patterns) > 20
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [(["mine", "--help"], "pandas"), (["list"], "biquarry.harness.execute")],
+)
+def test_a_quick_command_imports_little(words, unwanted):
+    line = [sys.executable, "-X", "importtime", "-m", "biquarry", *words]
+    log = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+    imported = {entry.rpartition("|")[2].strip() for entry in log.splitlines()}
+    assert "typer" in imported
+    assert not imported & {unwanted, "numba", "matplotlib", "scipy"}

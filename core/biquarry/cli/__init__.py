@@ -1,4 +1,7 @@
-"""The `biquarry` command. Each module is one command, with no logic of its own."""
+"""The `biquarry` command. Each module is one command, with no logic of its own.
+
+A command imports what it works with only when it runs, so that --help need not wait for pandas.
+"""
 
 import typer
 

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from biquarry import testing
+import biquarry as bq
 from biquarry.cli.options import Params, PluginFiles, parse_params
 from biquarry.cli.terminal import say
-from biquarry.plugin.registry import plugin_files, registry
 
 
 def check(
@@ -21,12 +20,15 @@ def check(
     plugin: PluginFiles = None,
 ) -> None:
     """Run the conformance checks on a plugin."""
-    with plugin_files(*plugin or []):
+    from biquarry.plugin.registry import registry
+    from biquarry.testing import verdicts
+
+    with bq.plugin_files(*plugin or []):
         found = registry().lookup(name)
         chosen = found.parse(parse_params(param), f"{found.kind} {found.name!r}")
-        verdicts = []
-        for verdict in testing.verdicts(chosen, example or ()):
-            verdicts.append(verdict)
+        has_failed = False
+        for verdict in verdicts(chosen, example or ()):
+            has_failed |= verdict.status == "FAILED"
             say(f"{verdict.status:<8}{verdict.check}{': ' * bool(verdict.reason)}{verdict.reason}")
-    if any(verdict.status == "FAILED" for verdict in verdicts):
+    if has_failed:
         raise typer.Exit(1)

@@ -45,10 +45,8 @@ def _show_means(dataset: str, runs: pd.DataFrame) -> None:
     others = runs.columns.difference([*COLUMNS, "contender", "score"], sort=False)
     measures = ["n_patterns", "seconds", *others]
     by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("contender", sort=False)
-    means, statuses = (
-        by_miner[measures].mean().T.dropna(how="all"),
-        by_miner["status"].agg(_counted),
-    )
+    means = by_miner[measures].mean().T.dropna(how="all")
+    statuses = by_miner["status"].agg(_counted)
     cells = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}
     cells = {"runs": [Text(status) for status in statuses], **cells}
     for first in range(0, len(statuses), _MINERS_ACROSS):

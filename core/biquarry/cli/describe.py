@@ -4,11 +4,9 @@ from typing import Annotated
 
 from typer import Argument
 
+import biquarry as bq
 from biquarry.cli.options import PluginFiles
 from biquarry.cli.terminal import say, show_table
-from biquarry.plugin.interfaces import Evaluator
-from biquarry.plugin.reference import about, parameters
-from biquarry.plugin.registry import plugin_files, registry
 
 
 def describe(
@@ -16,12 +14,15 @@ def describe(
     plugin: PluginFiles = None,
 ) -> None:
     """Show what a plugin does, and its parameters."""
-    with plugin_files(*plugin or []):
+    from biquarry.plugin.reference import about, parameters
+    from biquarry.plugin.registry import registry
+
+    with bq.plugin_files(*plugin or []):
         found = registry().lookup(name)
     say(f"{found.name} ({found.kind})\n\n{about(found)}")
     if rows := parameters(found):
         text = [(p.name, p.default, f"{p.meaning} [{p.values}]".strip()) for p in rows]
         show_table("Parameters", ["name", "default", "meaning"], text)
-    if issubclass(found, Evaluator) and found.measures:
+    if issubclass(found, bq.Evaluator) and found.measures:
         measures = [(measure, *declared) for measure, declared in found.measures.items()]
         show_table("Measures", ["name", "better", "meaning"], measures)

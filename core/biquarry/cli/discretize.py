@@ -5,13 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from biquarry.api import levels
-from biquarry.api.read import read
+import biquarry as bq
 from biquarry.cli.options import Params, PluginFiles, Transform, parse_params, takes_reading_options
 from biquarry.cli.terminal import show_table
-from biquarry.io.diagrams import write_levels
-from biquarry.plugin.interfaces import Discretizer
-from biquarry.plugin.registry import plugin_files, registry
 
 _SHOWN = 10
 
@@ -29,12 +25,11 @@ def discretize(
     plugin: PluginFiles = None,
 ) -> None:
     """Show a discretizer's cut points, and export its levels."""
-    with plugin_files(*plugin or []):
-        chosen = registry().create(Discretizer, discretizer, parse_params(param))
-        found, data = levels.discretize(read(file, **reading), chosen, transform=transform)
+    with bq.plugin_files(*plugin or []):
+        chosen = bq.discretizer(discretizer, **parse_params(param))
+        found, data = bq.discretize(bq.read(file, **reading), chosen, transform=transform)
     if output:
-        write_levels(found, data, output)
-    title = "Cut points" + f", the first {_SHOWN} of {len(found.cuts):,}" * (
-        len(found.cuts) > _SHOWN
-    )
+        bq.write_levels(found, data, output)
+    count = len(found.cuts)
+    title = f"Cut points, the first {_SHOWN} of {count:,}" if count > _SHOWN else "Cut points"
     show_table(title, ["", *map(str, found.cuts.columns)], found.cuts[:_SHOWN].itertuples())

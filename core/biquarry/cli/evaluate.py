@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from biquarry.api.jobs import evaluate_folder
+import biquarry as bq
 from biquarry.cli.options import (
     MovedData,
     Params,
@@ -16,8 +16,6 @@ from biquarry.cli.options import (
     takes_reading_options,
 )
 from biquarry.cli.terminal import show_evaluation, tell
-from biquarry.plugin.interfaces import Evaluator
-from biquarry.plugin.registry import plugin_files, registry
 
 
 @takes_reading_options
@@ -35,8 +33,10 @@ def evaluate(
 
     Its input is read as before. Reading options add to that, such as --truth or --samples.
     """
-    with plugin_files(*plugin or []):
-        chosen = registry().create(Evaluator, evaluator, parse_params(param))
+    from biquarry.api.jobs import evaluate_folder
+
+    with bq.plugin_files(*plugin or []):
+        chosen = bq.evaluator(evaluator, **parse_params(param))
         evaluation, files = evaluate_folder(
             folder, chosen, data, reading, seed=seed, threads=threads
         )

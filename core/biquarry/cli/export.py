@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from biquarry.api.load import load
-from biquarry.io.diagrams import write_graph
+import biquarry as bq
 
 
 def export(
@@ -15,4 +14,4 @@ def export(
     graph: Annotated[str, Option(help="The graph's name.")] = "lattice",
 ) -> None:
     """Write one of a result's graphs for Cytoscape, Gephi or Graphviz."""
-    write_graph(load(folder), graph, output)
+    bq.write_graph(bq.load(folder), graph, output)

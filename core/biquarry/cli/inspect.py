@@ -5,13 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from biquarry.api import plugins
-from biquarry.api.inspect import facts
-from biquarry.api.mine import DEFAULT_MINER
-from biquarry.api.read import read
+import biquarry as bq
+from biquarry.api import DEFAULT_MINER
 from biquarry.cli.options import PluginFiles, TopGenes, Transform, takes_reading_options
 from biquarry.cli.terminal import say
-from biquarry.plugin.registry import plugin_files
 
 
 @takes_reading_options
@@ -24,6 +21,8 @@ def inspect(
     plugin: PluginFiles = None,
 ) -> None:
     """Show what is read from a file, and what preparation would do."""
-    with plugin_files(*plugin or []):
-        for topic, fact in facts(read(file, **reading), plugins.miner(miner), transform, top_genes):
+    from biquarry.api.inspect import facts
+
+    with bq.plugin_files(*plugin or []):
+        for topic, fact in facts(bq.read(file, **reading), bq.miner(miner), transform, top_genes):
             say(f"{topic + ':':<16}{fact}")

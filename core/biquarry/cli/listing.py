@@ -1,13 +1,15 @@
 """`biquarry list`."""
 
+import biquarry as bq
 from biquarry.cli.options import PluginFiles
 from biquarry.cli.terminal import show_table, tell
-from biquarry.plugin.registry import plugin_files, registry
 
 
 def list_plugins(plugin: PluginFiles = None) -> None:
     """List the miners and the other plugins."""
-    with plugin_files(*plugin or []):
+    from biquarry.plugin.registry import registry
+
+    with bq.plugin_files(*plugin or []):
         found = registry()
     for kind, classes in found.classes.items():
         if classes:

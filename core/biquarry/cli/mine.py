@@ -5,10 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from biquarry.api import plugins
-from biquarry.api.jobs import mine_to_folder
-from biquarry.api.mine import DEFAULT_MINER
-from biquarry.api.read import read
+import biquarry as bq
+from biquarry.api import DEFAULT_MINER
 from biquarry.cli.options import (
     Output,
     Overwrite,
@@ -22,11 +20,6 @@ from biquarry.cli.options import (
     takes_reading_options,
 )
 from biquarry.cli.terminal import say, show_evaluation, show_table
-from biquarry.harness.reports import write_report
-from biquarry.model.evaluation import Evaluation
-from biquarry.model.pattern_set import PatternSet
-from biquarry.plugin.interfaces import Miner
-from biquarry.plugin.registry import plugin_files, registry
 
 _SHOWN = 10
 
@@ -55,11 +48,13 @@ def mine(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the patterns in one file."""
-    with plugin_files(*plugin or []):
-        chosen = registry().create(Miner, miner, parse_params(param))
+    from biquarry.api.jobs import mine_to_folder
+
+    with bq.plugin_files(*plugin or []):
+        chosen = bq.miner(miner, **parse_params(param))
         sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
-        judge = plugins.evaluator("enrichment", **sets) if any(sets.values()) else None
-        data = read(file, **reading)
+        judge = bq.evaluator("enrichment", **sets) if any(sets.values()) else None
+        data = bq.read(file, **reading)
         result, enrichment = mine_to_folder(
             data,
             chosen,
@@ -71,18 +66,18 @@ def mine(
             seed=seed,
             threads=threads,
         )
-        page = write_report(output, data)
+        page = bq.write_report(output, data)
     if len(result.patterns):
         _show_first(result.patterns, enrichment)
     if enrichment:
         show_evaluation("enrichment", enrichment)
-    cut = " The search was cut short." * result.truncated
+    cut = " The search was cut short." if result.truncated else ""
     say(
         f"\n{miner} found {len(result.patterns):,} patterns.{cut} They are in {output}; open {page}"
     )
 
 
-def _show_first(patterns: PatternSet, enrichment: Evaluation | None) -> None:
+def _show_first(patterns: "bq.PatternSet", enrichment: "bq.Evaluation | None") -> None:
     first = patterns[:_SHOWN]
     table = first.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
     table = table.iloc[:, : 2 + min(len(first.scores), 2)]  # patterns.tsv has the rest
@@ -92,8 +87,7 @@ def _show_first(patterns: PatternSet, enrichment: Evaluation | None) -> None:
             p_adjusted=best["p_adjusted"], term=best["description"].fillna(best["term"])
         )
     else:
-        more = [", ..." * (len(pattern.genes) > 2) for pattern in first]
         table["first genes"] = [
-            ", ".join(p.genes[:2]) + m for p, m in zip(first, more, strict=True)
+            ", ".join([*p.genes[:2], "..."] if len(p.genes) > 2 else p.genes) for p in first
         ]
     show_table("", ["pattern", *table.columns], table.itertuples())

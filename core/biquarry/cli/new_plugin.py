@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from biquarry.cli.terminal import say
-from biquarry.testing.scaffold import write_package
 
 
 def new_plugin(
@@ -16,5 +15,7 @@ def new_plugin(
     ] = None,
 ) -> None:
     """Write an installable package with a working miner and its test."""
+    from biquarry.testing.scaffold import write_package
+
     module = write_package(name, output or Path(name))
     say(f"The miner is in {module}. Its package's README.md says how to install and test it.")

@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import biquarry as bq
 from biquarry.cli.options import MovedData, PluginFiles, takes_reading_options
 from biquarry.cli.terminal import say
-from biquarry.harness.reports import write_report
-from biquarry.plugin.registry import plugin_files
 
 
 @takes_reading_options
@@ -23,5 +22,5 @@ def report(
 
     Reading options add to the result's own, such as --samples for labels in the heatmaps.
     """
-    with plugin_files(*plugin or []):
-        say(f"Wrote {write_report(folder, data, measure=measure, **reading)}")
+    with bq.plugin_files(*plugin or []):
+        say(f"Wrote {bq.write_report(folder, data, measure=measure, **reading)}")

@@ -6,17 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from biquarry.cli.comparison import show_comparison
+import biquarry as bq
 from biquarry.cli.options import Overwrite, PluginFiles
 from biquarry.cli.terminal import say, show_table
-from biquarry.harness import suites
-from biquarry.harness.comparison import compare
-from biquarry.harness.execute import preview, run_experiment
-from biquarry.harness.record import TABLE
-from biquarry.io.folder import REPORT
-from biquarry.model.errors import InputError
-from biquarry.model.runs import FAILED
-from biquarry.plugin.registry import plugin_files
+from biquarry.harness import SUITES
 
 _SHOWN = 200
 
@@ -27,7 +20,7 @@ def run(
         Path | None, Option("--output", "-o", metavar="DIR", help="The folder to write or resume.")
     ] = None,
     suite: Annotated[
-        str | None, Option(help=f"A built-in experiment: {', '.join(suites.NAMES)}.")
+        str | None, Option(help=f"A built-in experiment: {', '.join(SUITES)}.")
     ] = None,
     miner: Annotated[
         list[str] | None, Option("--miner", "-m", help="A miner for the suite. By default, all.")
@@ -44,10 +37,16 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Run an experiment file or a suite, and compare its miners. A file's plugins run as code."""
+    from biquarry.cli.comparison import show_comparison
+    from biquarry.harness.execute import preview
+    from biquarry.harness.record import TABLE
+    from biquarry.io.folder import REPORT
+    from biquarry.model.runs import FAILED
+
     if (experiment is None) == (suite is None) or (miner and not suite):
-        raise InputError("Give an experiment file, or else --suite NAME with any -m MINER.")
-    with plugin_files(*plugin or []):
-        chosen = experiment or suites.suite(suite or "", miner or ())
+        raise bq.InputError("Give an experiment file, or else --suite NAME with any -m MINER.")
+    with bq.plugin_files(*plugin or []):
+        chosen = experiment or bq.suite(suite or "", miner or ())
         output = output or Path(f"biquarry-{suite or Path(experiment or '').stem}")
         if dry_run:
             plan = preview(chosen, output, overwrite)
@@ -56,7 +55,7 @@ def run(
             counts = f"{left.get('mine', 0):,} to mine, {left.get('score', 0):,} only to score"
             say(f"{'...' * (len(plan) > _SHOWN)}\n{len(plan):,} runs: {counts}.")
             return
-        runs = run_experiment(
+        runs = bq.run_experiment(
             chosen,
             output,
             jobs=jobs,
@@ -65,7 +64,7 @@ def run(
             overwrite=overwrite,
             progress=True,
         )
-    show_comparison(compare(runs))
+    show_comparison(bq.compare(runs))
     say(f"\nEvery run is in {output / TABLE}; open {output / REPORT}")
     if runs["status"].isin(FAILED).any():
         raise typer.Exit(1)

@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+import biquarry as bq
+from biquarry.api import log
 from biquarry.api.progress import stderr
 from biquarry.model.errors import InputError, PluginError
-from biquarry.model.evaluation import Evaluation
-from biquarry.model.text import as_text
 
 Arguments = ParamSpec("Arguments")
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -32,6 +32,8 @@ def tell(message: str, style: str = "") -> None:
 
 def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """A plain table. Columns of numbers align right."""
+    from biquarry.model.text import as_text
+
     listed = list(rows)
     table = Table(box=None, pad_edge=False, show_header=bool(header))
     for place, name in enumerate(header):
@@ -44,7 +46,7 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]])
     stdout.print(table)
 
 
-def show_evaluation(name: str, evaluation: Evaluation) -> None:
+def show_evaluation(name: str, evaluation: "bq.Evaluation") -> None:
     """An evaluation's summary, or why there is none."""
     if evaluation.skipped:
         say(f"{name} was skipped. {evaluation.skipped}")
@@ -64,7 +66,7 @@ def reporting(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
 
     @wraps(command)
     def reported(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        log, teller = logging.getLogger("biquarry"), _Teller()
+        teller = _Teller()
         log.setLevel(logging.INFO)
         log.addHandler(teller)
         try:

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from biquarry.harness import SUITES
 from biquarry.harness.experiment import Experiment
 from biquarry.model.errors import InputError, suggestion
 from biquarry.plugin.interfaces import Miner
 from biquarry.plugin.registry import registry
 
-_FOLDER = Path(__file__).parent
-NAMES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
 _COMMON = {
     "evaluators": [{"name": "recovery"}],
     "rank_by": "recovery.ce",
@@ -26,11 +25,11 @@ def suite(
 
     Miners are names, or entries as in an experiment file. By default, all that have defaults run.
     """
-    if name not in NAMES:
-        raise InputError(f"There is no suite {name!r}. {suggestion(name, NAMES)}")
+    if name not in SUITES:
+        raise InputError(f"There is no suite {name!r}. {suggestion(name, SUITES)}")
     known = registry().classes[Miner.kind]
     listed = miners or [n for n, miner in sorted(known.items()) if miner.has_defaults()]
     entries = [{"name": miner} if isinstance(miner, str) else miner for miner in listed]
-    given = tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+    given = tomllib.loads(SUITES[name].read_text("utf-8"))
     given = _COMMON | given | {"miners": entries, "seeds": list(seeds)}
     return Experiment.parse(given, f"suite {name!r}", Path.cwd())

@@ -1,0 +1,99 @@
+from . import plot
+from .api.again import classify, mine_again, mine_within, miner_of, prepare_like
+from .api.evaluate import evaluate
+from .api.levels import discretize
+from .api.load import load
+from .api.mine import mine
+from .api.plugins import discretizer, evaluator, miner, source
+from .api.read import read
+from .harness.comparison import compare
+from .harness.execute import run_experiment
+from .harness.record import load_runs
+from .harness.reports import write_report
+from .harness.suites import suite
+from .io.diagrams import write_graph, write_levels
+from .io.reading.delimited import read_delimited
+from .io.reading.frames import matrix_of_anndata, table_of_frame
+from .io.reading.gene_sets import read_gene_sets
+from .io.reading.layout import table_of_rows
+from .io.reading.sheets import read_sheet
+from .io.reading.text import open_text
+from .io.reading.truth import read_patterns
+from .model.dataset import Dataset, GeneSets
+from .model.errors import InputError, NotApplicable, PluginError, examples, suggestion
+from .model.evaluation import Evaluation, Measure
+from .model.figure import Figure
+from .model.levels import Levels
+from .model.pattern import Pattern
+from .model.pattern_set import PatternSet
+from .model.result import Findings, Result, SetOrder
+from .model.run import Run
+from .model.runs import Comparison, Ranking
+from .model.table import Matrix, Table
+from .plugin.hooks import hookimpl
+from .plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Reader, Source
+from .plugin.options import ReadOptions
+from .plugin.registry import plugin_files
+
+__all__ = [
+    "Comparison",
+    "Dataset",
+    "Discretizer",
+    "Evaluation",
+    "Evaluator",
+    "Figure",
+    "Findings",
+    "GeneSets",
+    "InputError",
+    "Levels",
+    "Matrix",
+    "Measure",
+    "Miner",
+    "Needs",
+    "NotApplicable",
+    "Pattern",
+    "PatternSet",
+    "PluginError",
+    "Ranking",
+    "ReadOptions",
+    "Reader",
+    "Result",
+    "Run",
+    "SetOrder",
+    "Source",
+    "Table",
+    "classify",
+    "compare",
+    "discretize",
+    "discretizer",
+    "evaluate",
+    "evaluator",
+    "examples",
+    "hookimpl",
+    "load",
+    "load_runs",
+    "matrix_of_anndata",
+    "mine",
+    "mine_again",
+    "mine_within",
+    "miner",
+    "miner_of",
+    "open_text",
+    "plot",
+    "plugin_files",
+    "prepare_like",
+    "read",
+    "read_delimited",
+    "read_gene_sets",
+    "read_patterns",
+    "read_sheet",
+    "run_experiment",
+    "source",
+    "suggestion",
+    "suite",
+    "table_of_frame",
+    "table_of_rows",
+    "write_graph",
+    "write_levels",
+    "write_report",
+]
