@@ -54,7 +54,8 @@ class Biomarker(Evaluator):
             )
         counts, sizes = class_counts(result.patterns, data.labels)
         tested, total = self._tested(sizes), sizes.sum()
-        cases, n_cases = counts[:, sizes.index.get_indexer(tested)], sizes[tested].to_numpy()
+        cases = counts[:, sizes.index.get_indexer(tested)]
+        n_cases = sizes[tested].to_numpy()
         controls = counts.sum(axis=1, keepdims=True) - cases
         p = _fisher(cases, controls, n_cases, total)
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -29,7 +29,8 @@ class Matching:
     """Found patterns (rows) against reference ones (columns). Nothing found scores 0."""
 
     def __init__(self, found: PatternSet, reference: PatternSet) -> None:
-        self.found, self.reference = found.over(reference.genes, reference.conditions), reference
+        self.found = found.over(reference.genes, reference.conditions)
+        self.reference = reference
 
     @cached_property
     def gene_jaccard(self) -> Floats:

@@ -50,7 +50,8 @@ class Recovery(Evaluator):
                 "There is no truth, and no labels that the miner has not seen: give --truth."
             )
         summary: dict[str, float] = {}
-        per_pattern, tables = pattern_table({"n_genes": patterns.n_genes})[[]], {}
+        per_pattern = pattern_table({"n_genes": patterns.n_genes})[[]]
+        tables = {}
         if truth:
             matching = Matching(patterns, truth)
             similarities = {"": matching.gene_jaccard}
@@ -79,13 +80,10 @@ class Recovery(Evaluator):
 
 def _rand_indexes(patterns: PatternSet, labels: pd.Series) -> Floats:
     """Patterns x classes: the adjusted Rand index between being in the one and in the other."""
-    inside, sizes = class_counts(patterns, labels)
-    both, held, size, total = (
-        inside,
-        inside.sum(axis=1, keepdims=True),
-        sizes.to_numpy(),
-        sizes.sum(),
-    )
+    both, sizes = class_counts(patterns, labels)
+    held = both.sum(axis=1, keepdims=True)
+    size = sizes.to_numpy()
+    total = sizes.sum()
 
     def pairs(*groups: Floats) -> Floats:
         return np.asarray(sum(n * (n - 1) / 2 for n in groups))

@@ -46,7 +46,8 @@ class Significance(GeneSetParams):
         tables = {}
         if annotation:
             p, tables["curves"] = self._against_random(result.patterns, annotation, run)
-            summary["fraction_beyond_random"], columns["p_enrichment"] = share(p < ALPHA), p
+            summary["fraction_beyond_random"] = share(p < ALPHA)
+            columns["p_enrichment"] = p
         return Evaluation(summary, pattern_table(columns), tables)
 
     def _against_shuffled(
@@ -104,7 +105,8 @@ def strengths(patterns: PatternSet, data: Dataset) -> Floats:
         standard = np.nan_to_num(
             centred / np.nanstd(centred, axis=1, keepdims=True), posinf=0, neginf=0
         )
-    size, squares = max(1, _CELLS_AT_ONCE // len(data.conditions)), [np.zeros(0)]
+    size = max(1, _CELLS_AT_ONCE // len(data.conditions))
+    squares = [np.zeros(0)]
     for part in (patterns[first : first + size] for first in range(0, len(patterns), size)):
         sums = gene_matrix(part, part.signs) @ standard
         squares.append((sums**2 * condition_matrix(part)).sum(axis=1) / np.maximum(part.n_genes, 1))

@@ -64,3 +64,18 @@ def test_the_chance_ceiling_is_passed_about_as_often_as_it_says(n_searches):
         scores = rng.exponential(size=(n_searches + 1, 100))
         passed += scores[0].max() > kit.chance_ceiling(np.sort(scores[1:], None)[-25:], n_searches)
     assert 10 <= passed <= 60
+
+
+@given(st.integers(0, 10**6))
+def test_rows_with_gaps_are_shuffled_filled_and_ranked(seed):
+    rng = np.random.default_rng(seed)
+    values = np.where(rng.random((5, 9)) < 0.3 * (np.arange(9) > 0), np.nan, rng.random((5, 9)))
+    mixed, gaps = kit.shuffled(values, rng), np.isnan(values)
+    assert (np.isnan(mixed) == gaps).all()
+    np.testing.assert_array_equal(np.sort(mixed), np.sort(values))
+    means = np.nanmean(values, axis=1, keepdims=True)
+    np.testing.assert_allclose(kit.filled(values), np.where(gaps, means, values))
+    shares = rng.random(3)
+    np.testing.assert_allclose(
+        kit.row_quantiles(values, shares), np.nanquantile(values, shares, axis=1).T
+    )

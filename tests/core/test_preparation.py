@@ -133,3 +133,23 @@ def test_the_preparation_is_told_stored_and_applied_again(tmp_path, caplog):
     alone = preparation_of(result).apply(data.take(columns=[7]))
     np.testing.assert_allclose(alone.values[:, 0], again.values[:, 7])
     assert bq.evaluate(result, data, "overview").summary["genes_covered"] == 2
+
+
+@pytest.mark.parametrize("kind", ["counts", "intensities"])
+def test_new_samples_on_another_scale_are_refused(kind):
+    rng = np.random.default_rng(0)
+    levels = rng.lognormal(5, 1.5, (200, 1)) * rng.lognormal(0, 0.3, (200, 6))
+    linear = dataset(levels.round() if kind == "counts" else levels)
+    logs = dataset(np.log2(1 + linear.values))
+    for first, other in [(linear, logs), (logs, linear)]:
+        result = bq.mine(first, "random")
+        assert bq.prepare_like(result, first.take(columns=slice(1))).values.shape[1] == 1
+        with pytest.raises(bq.InputError, match="one scale"):
+            bq.prepare_like(result, other)
+
+
+def test_what_reading_noted_is_told_once(caplog):
+    data = dataset(np.eye(3), notes=["Look at this."])
+    results = [bq.mine(data, "random") for _ in range(2)]
+    assert caplog.messages.count("Look at this.") == 1
+    assert all("Look at this." in result.provenance["notes"] for result in results)

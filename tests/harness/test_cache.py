@@ -7,7 +7,7 @@ import pytest
 import biquarry as bq
 from biquarry.harness.experiment import Limits, read_experiment
 from biquarry.harness.journal import Journal
-from biquarry.harness.plan import make_plan
+from biquarry.harness.planning import make_plan
 
 
 def test_only_what_has_changed_is_done_again(lab, cli):

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import biquarry as bq
-from biquarry.harness import suites
-from biquarry.harness.plan import make_plan
+from biquarry.harness import SUITES
+from biquarry.harness.planning import make_plan
 from helpers import EXAMPLES, runs_of
 
 
@@ -61,7 +61,7 @@ def test_an_unknown_measure_is_named():
         bq.compare(runs_of({"a": [1]}), "e.scor")
 
 
-@pytest.mark.parametrize("name", suites.NAMES)
+@pytest.mark.parametrize("name", SUITES)
 def test_every_suite_is_sound(name):
     plan = make_plan(bq.suite(name))
     assert {"random", "rap"} <= {each.name for each in plan.contenders} - {"command", "external"}

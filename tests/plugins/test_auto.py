@@ -109,6 +109,18 @@ def test_a_groups_up_and_down_markers_are_one_pattern(n_each):
     assert found_block(values, range(2 * n_each), range(12)) == (pytest.approx(1, abs=0.15), 1)
 
 
+def test_three_samples_against_three_are_one_pattern():
+    values = np.random.default_rng(0).normal(size=(1000, 6))
+    values[:120, 3:] += np.repeat([12, -12], 60)[:, None]
+    (pattern,) = bq.mine(dataset(values + 8)).patterns
+    assert pattern.conditions in (["c0", "c1", "c2"], ["c3", "c4", "c5"])
+    inside = np.isin(np.arange(6), [int(name[1:]) for name in pattern.conditions])
+    own = values[[int(gene[1:]) for gene in pattern.genes]]
+    shifts = own[:, inside].mean(axis=1) - own[:, ~inside].mean(axis=1)
+    assert np.sum(np.abs(shifts) > 8) > 80
+    assert np.sign(shifts).tolist() == pattern.gene_columns["sign"]
+
+
 def test_a_third_partys_miner_can_join_and_is_refined(planted):
     true = planted.truth[0]
     hint = miner_of(

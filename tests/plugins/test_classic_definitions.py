@@ -154,6 +154,37 @@ def test_chains_equal_brute_force(rng, tolerance):
     assert len(set(np.sign(np.diff(values[0, common])))) == 1
 
 
+@given(rngs, st.integers(1, 5))
+def test_best_partners_equal_brute_force(rng, count):
+    from biquarry_plugins.classic.order_preserving_kernels import best_partners
+
+    orders = np.argsort(rng.random((6, 7))).astype(np.int32)
+    ranks, found = np.argsort(orders).astype(np.int32), np.zeros((6, 2), np.int64)
+    best_partners(orders, np.vstack([ranks, ranks[:count]]).T.copy(), 0, count, found)
+    for gene, (partner, length) in enumerate(found):
+        lengths = {
+            other: max(naive.longest_chain(way * ranks[other, orders[gene]], 0) for way in (1, -1))
+            for other in (gene + 1 + np.arange(count)) % 6
+        }
+        assert lengths[partner] == length == max(lengths.values())
+
+
+@given(rngs)
+def test_the_worst_case_keeps_most_genes_out(rng):
+    from biquarry_plugins.classic.genes_at_work_kernels import count_genes, without_worst_case
+
+    shares = np.where(rng.random((60, 6)) < 0.05, -1, rng.random((60, 6)))
+    held = rng.permutation(6) < rng.integers(3, 6)
+
+    def count(cases):
+        return np.sum((np.ptp(shares[:, cases], axis=1) <= 0.4) & (shares[:, cases] >= 0).all(1))
+
+    fewer = without_worst_case(shares, held[None], 0.4)
+    most = max(count(held & (np.arange(6) != case)) for case in np.flatnonzero(held))
+    assert fewer.sum() == held.sum() - 1
+    assert count_genes(shares, fewer, 0.4)[0] == count(fewer[0]) == most
+
+
 def test_ordered_genes_gives_both_orders():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(200, 30))

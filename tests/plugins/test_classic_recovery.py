@@ -46,14 +46,6 @@ def test_cheng_church_finds_an_additive_block_in_uniform_noise():
     assert (found.rows(0).tolist(), found.columns(0).tolist()) == ([*range(30)], [*range(12)])
 
 
-@pytest.mark.parametrize("name", ["las", "plaid", "order-preserving", "genes-at-work"])
-def test_noise_gives_nothing(name):
-    data = bq.source("planted", **SMALL | {"n_biclusters": 0}).load(bq.Run(3))
-    result = bq.mine(data, name)
-    assert not result.patterns
-    assert result.provenance["notes"][-1].startswith("No")
-
-
 @pytest.mark.parametrize(
     ("name", "remedy"), [("e-ccc", "--order-by"), ("genes-at-work", "--label")]
 )

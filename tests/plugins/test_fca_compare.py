@@ -2,6 +2,7 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,7 +107,10 @@ def test_the_test_is_calibrated_only_if_whole_subjects_are_permuted():
             (np.tile([0, 0, 1, 1], 14), subjects),
             (by_subject, np.arange(56)),
         )
-        false += [permutation_test(table, *design, 99, rng)["p"] <= 0.05 for design in designs]
+        false += [
+            permutation_test(table, *map(pd.Series, design), 99, rng)["p"] <= 0.05
+            for design in designs
+        ]
     assert 2 <= false[0] <= 18
     assert 2 <= false[1] <= 18
     assert false[2] > 40

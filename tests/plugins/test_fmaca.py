@@ -273,3 +273,15 @@ def test_the_colon_study(public, monkeypatch):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     figures = runpy.run_path(EXAMPLES / "colon_rules.py")["main"](seeds=[0])
     assert figures["inside folds, defaults"] >= 0.8
+
+
+def test_the_coarse_search_for_cuts_comes_near_the_exact_one(monkeypatch):
+    from biquarry_plugins.fmaca import ocdd
+
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=1000)
+    genes = classes + rng.normal(size=(10, 1000)) * np.linspace(0.2, 1, 10)[:, None]
+    coarse = [ocdd.best_cuts(values, classes, 3, 100)[1] for values in genes]
+    monkeypatch.setattr(ocdd, "_COARSE", 1000)
+    exact = [ocdd.best_cuts(values, classes, 3, 100)[1] for values in genes]
+    assert coarse == pytest.approx(exact, rel=0.02)

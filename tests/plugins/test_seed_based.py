@@ -137,3 +137,22 @@ def test_yeast_stress(public):
         block = data.to_frame().loc[pattern.genes, pattern.conditions]
         assert block.var(axis=1).min() > pattern.scores["msr"] / 2
         assert block.mean().var() > pattern.scores["msr"]
+
+
+@given(st.integers(0, 10**6))
+def test_profiles_are_matched_at_their_best_shift(seed):
+    from biquarry_plugins.seed_based.grow_kernels import SHIFTS, match_profile, turned_rows
+
+    rng = np.random.default_rng(seed)
+    values, merit = rng.random((2, 700, 8), np.float32) * 3
+    rows, columns = rng.permutation(700)[:600], rng.permutation(8)[:5]
+    scores, offsets = np.empty((2, 600), np.float32)
+    turned = turned_rows(values, rows), turned_rows(merit, rows)
+    match_profile(*turned, columns, values[0], 0.75, scores, offsets)
+
+    def total(offset):
+        gaps = (values[rows] - values[0] - np.reshape(offset, (-1, 1))) / 0.75
+        return (merit[rows] * (1 - gaps**2).clip(0))[:, columns].sum(axis=1)
+
+    assert scores == pytest.approx(np.max([total(0.75 * s) for s in SHIFTS], axis=0), abs=1e-3)
+    assert scores == pytest.approx(total(offsets), abs=1e-3)

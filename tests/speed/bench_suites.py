@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import biquarry as bq
-from biquarry.harness.suites import NAMES
+from biquarry.harness import SUITES
 
 
 def scores(name, miners):
@@ -34,7 +34,7 @@ def rows():
     table = first.groupby(["miner", kinds])["score"].mean().unstack()[kinds.unique()]
     yield from printed(table.assign(mean=table.mean(axis=1)))
     able = [*table.index[table.drop(columns=["time-course", "case-only"]).max(axis=1) >= 0.5]]
-    runs = pd.concat([first, *(scores(name, able) for name in NAMES if name != "patterns")])
+    runs = pd.concat([first, *(scores(name, able) for name in SUITES if name != "patterns")])
     runs = runs[runs["miner"].isin(able)]
     table = runs.groupby(["miner", "suite"])["score"].mean().unstack()
     yield from printed(table.assign(mean=runs.groupby("miner")["score"].mean()))

@@ -44,7 +44,9 @@ def _next_run(run: Run) -> Run:
 
 def prepare_like(result: Result, data: Dataset) -> Dataset:
     """New samples, prepared by the steps that were fitted to the result's own data."""
-    return preparation_of(result).apply(data)
+    preparation = preparation_of(result)
+    preparation.check(data)
+    return preparation.apply(data)
 
 
 def classify(result: Result, data: Dataset) -> pd.Series:

@@ -60,7 +60,9 @@ def checked_evaluation(evaluator: Evaluator, returned: Any) -> Evaluation:
 
 def _is_sound(patterns: PatternSet) -> bool:
     """Kernels index with these arrays unchecked."""
-    rows, bits, n_conditions = patterns.gene_rows, patterns.condition_bits, len(patterns.conditions)
+    rows = patterns.gene_rows
+    bits = patterns.condition_bits
+    n_conditions = len(patterns.conditions)
     return bool(
         (patterns.offsets[0], patterns.offsets[-1]) == (0, len(rows))
         and patterns.n_genes.min(initial=0) >= 0

@@ -30,7 +30,8 @@ def evaluate(
     """
     if not isinstance(data, Dataset):
         raise InputError("Evaluate on a Dataset: the one that the result was mined from.")
-    evaluator, run = as_plugin(Evaluator, evaluator), Run(seed, threads, display_for(progress))
+    evaluator = as_plugin(Evaluator, evaluator)
+    run = Run(seed, threads, display_for(progress))
     data = preparation_of(result).apply(data)
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:

@@ -1,6 +1,6 @@
 """Cutting a dataset into levels, outside any miner."""
 
-from biquarry.api.mine import log
+from biquarry.api import log
 from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import fit
 from biquarry.model.dataset import Dataset

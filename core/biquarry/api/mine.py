@@ -7,9 +7,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from weakref import WeakSet
 
 import pandas as pd
 
+from biquarry.api import DEFAULT_MINER, log
 from biquarry.api.contracts import checked_findings
 from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import fit
@@ -22,8 +24,7 @@ from biquarry.model.run import Display, Run
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import SEES_SAMPLES, Miner, Needs
 
-DEFAULT_MINER = "auto"
-log = logging.getLogger("biquarry")
+_introduced: WeakSet[Dataset] = WeakSet()  # what reading noted is told once
 
 
 def mine(
@@ -44,6 +45,10 @@ def mine(
     if not isinstance(data, Dataset):
         raise InputError("Mine a Dataset: make one with biquarry.read or Dataset.from_frame.")
     run = Run(seed, threads, display_for(progress))
+    if data not in _introduced:
+        _introduced.add(data)
+        for note in data.notes:
+            log.warning(note)
     return run_miner(data, as_plugin(Miner, miner), run, transform, top_genes, log.log)
 
 
@@ -58,8 +63,6 @@ def run_miner(
     """The work of `mine`. It tells each note as soon as it is known, with a level of logging."""
     started = time.perf_counter()
     prepared, preparation = fit(data, miner.requirements(), transform, top_genes)
-    for note in data.notes:
-        tell(logging.WARNING, note)
     unasked = transform == "auto" and preparation.record["steps"]
     tell(logging.WARNING if unasked else logging.INFO, preparation.record["summary"])
     shown = _blinded(replace(prepared, raw=data), miner.requirements())
@@ -68,7 +71,10 @@ def run_miner(
             miner, miner.mine(shown, run) if len(shown.genes) else [], shown
         )
         resolved = miner.with_params(**findings.resolved)
-    for note in findings.notes:
+    notes = list(findings.notes)
+    if findings.if_empty and not len(patterns):
+        notes.append(findings.if_empty)
+    for note in notes:
         tell(logging.INFO, note)
     provenance = Provenance(
         miner=miner.name,
@@ -78,7 +84,7 @@ def run_miner(
         seed=run.seed,
         input={**data.origin, "hash": data.digest},
         preparation=preparation.record,
-        notes=[*data.notes, preparation.record["summary"], *findings.notes],
+        notes=[*data.notes, preparation.record["summary"], *notes],
         versions=dict(versions()),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=round(time.perf_counter() - started, 4),

@@ -74,7 +74,8 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]
         runs["seed"] = matrices["seed"].transform("min")
     else:
         notes.append("The cases are seeds on one matrix: tests and tuning speak of that one alone.")
-    runs, case = runs[runs["matrix"].map(is_measured)], ["dataset", "matrix", "seed"]
+    runs = runs[runs["matrix"].map(is_measured)]
+    case = ["dataset", "matrix", "seed"]
     cells = runs.groupby([*case, "contender"])[["score", "failed"]].mean()
     order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["contender"].unique()
     scores, failures = (cells[c].unstack().reindex(order[0], columns=order[1]) for c in cells)
@@ -84,7 +85,8 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]
 def _picks(ranks: pd.DataFrame) -> Iterator[tuple[Any, str, str]]:
     """For each case, the column that ranks best in the cases most like it, and which they are."""
     datasets = ranks.groupby("dataset", sort=False)
-    totals, overall = datasets.transform("sum").to_numpy(), ranks.sum().to_numpy()
+    totals = datasets.transform("sum").to_numpy()
+    overall = ranks.sum().to_numpy()
     has_kin = datasets.transform("size").to_numpy() > 1
     elsewhere = np.where(has_kin[:, None], totals, overall) - ranks.to_numpy()
     for case, best, kin in zip(ranks.index, elsewhere.argmin(axis=1), has_kin, strict=True):

@@ -9,12 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from biquarry.api.mine import log
+from biquarry.api import log
 from biquarry.api.progress import display_for
 from biquarry.harness import journal
 from biquarry.harness.cluster import Cluster
 from biquarry.harness.experiment import Experiment, read_experiment
-from biquarry.harness.plan import Plan, make_plan
+from biquarry.harness.plan import Plan
+from biquarry.harness.planning import make_plan
 from biquarry.harness.pool import Pool, Workers
 from biquarry.harness.record import check_folder, write_runs
 from biquarry.harness.runner import Row, Runner

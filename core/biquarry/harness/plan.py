@@ -1,25 +1,22 @@
-"""An experiment as a list of runs, with everything checked before any starts."""
+"""An experiment as a list of runs."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from biquarry.api.read import read
-from biquarry.harness.experiment import DatasetEntry, Experiment, MinerEntry
+from biquarry.harness.experiment import DatasetEntry
 from biquarry.harness.journal import RUNS, Journal
 from biquarry.harness.keys import DataKeys, PluginKeys, data_keys
 from biquarry.io.folder import short_hash
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError, NotApplicable, PluginError, suggestion
+from biquarry.model.errors import InputError, PluginError, suggestion
 from biquarry.model.run import Run
 from biquarry.model.runs import with_params
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import SEES_SAMPLES, Evaluator, Miner, Source
-from biquarry.plugin.registry import registry
 
 
 @dataclass(frozen=True)
@@ -174,80 +171,3 @@ class Plan:
         if self.asked_measure not in directed:
             raise InputError(f"rank_by: {suggestion(self.asked_measure, directed)}")
         return [self.asked_measure]
-
-
-def make_plan(experiment: Experiment) -> Plan:
-    """Build every plugin and read every file, so that no mistake shows only hours later."""
-    base, evaluators = experiment.base, dict[str, Evaluator]()
-    for entry in experiment.evaluators:
-        name = entry.alias or entry.name
-        if name in evaluators:
-            raise InputError(f"Two evaluators are called {name!r}. Give one of them an alias.")
-        evaluators[name] = registry().create(Evaluator, entry.name, entry.params, base)
-    key = PluginKeys()
-    datasets = [found for entry in experiment.datasets for found in _inputs(entry, base, key)]
-    contenders = [found for entry in experiment.miners for found in _contenders(entry, base, key)]
-    # A grid may pass through the defaults that are listed beside it.
-    miners = [(each.key, bool(each.point)) for each in contenders]
-    for listed in ([short_hash(d.spec) for d in datasets], miners, [c.label for c in contenders]):
-        if len(set(listed)) < len(listed):
-            raise InputError("A dataset or a miner is listed twice with the same parameters.")
-    plan = Plan(
-        _named_apart(datasets), experiment.seeds, contenders, evaluators, experiment.rank_by
-    )
-    _ = plan.rank_by
-    _check_inputs(plan)
-    return plan
-
-
-def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]:
-    if entry.source is None:
-        assert entry.path is not None
-        yield Input(entry.alias or entry.path.name, entry, None, {})
-        return
-    for point in entry.points():
-        source = registry().create(Source, entry.source, entry.params | point, base)
-        shown = point if entry.alias else entry.params | point
-        yield Input(
-            with_params(entry.alias or entry.source, shown),
-            entry,
-            source,
-            point,
-            key(source) if source.pure else "",
-        )
-
-
-def _contenders(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Contender]:
-    for point in entry.points():
-        given = entry.params | point
-        miner = registry().create(Miner, entry.name, given, base)
-        yield Contender(entry.alias or entry.name, miner, given, point, key(miner))
-
-
-def _named_apart(datasets: list[Input]) -> list[Input]:
-    seen: Counter[str] = Counter()
-    named = []
-    for dataset in datasets:
-        seen[dataset.name] += 1
-        suffix = f"#{seen[dataset.name]}" if seen[dataset.name] > 1 else ""
-        named.append(replace(dataset, name=dataset.name + suffix))
-    return named
-
-
-def _check_inputs(plan: Plan) -> None:
-    """An evaluator may miss some datasets, as gene sets fit one species, but not all."""
-    unproven = dict(plan.evaluators)
-    faults: dict[str, InputError] = {}
-    for dataset in plan.datasets:
-        if dataset.source and not unproven:
-            continue
-        data = dataset.load(plan.seeds[0])
-        for name, evaluator in list(unproven.items()):
-            try:
-                with blaming(evaluator), suppress(NotApplicable):
-                    evaluator.check(data)
-                del unproven[name]
-            except InputError as fault:
-                faults.setdefault(name, fault)
-    for name in unproven:
-        raise InputError(f"evaluator {name!r}: {faults[name]}")

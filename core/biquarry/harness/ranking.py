@@ -47,6 +47,7 @@ def _range_tail(n: int) -> tuple[np.ndarray, np.ndarray]:
     from scipy.special import ndtr
 
     ranges, lowest = np.linspace(0, 12, 1201), np.linspace(-10, 8, 361)
-    above, inside = ndtr(-lowest), ndtr(-lowest) - ndtr(-lowest - ranges[:, None])
+    above = ndtr(-lowest)
+    inside = ndtr(-lowest) - ndtr(-lowest - ranges[:, None])
     density = n * np.exp(-(lowest**2) / 2) / np.sqrt(2 * np.pi)
     return ranges, np.trapezoid(density * (above ** (n - 1) - inside ** (n - 1)), lowest).clip(0, 1)

@@ -51,7 +51,8 @@ def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
 
 def load_runs(folder: str | PathLike[str]) -> pd.DataFrame:
     """The table that `run_experiment` returned for this folder."""
-    path, manifest = Path(folder, EXACT), read_manifest(Path(folder, MANIFEST))
+    path = Path(folder, EXACT)
+    manifest = read_manifest(Path(folder, MANIFEST))
     if manifest is None:
         raise InputError(f"There is no finished experiment in {folder}: it has no {MANIFEST}.")
     if not is_ours(path, manifest):

@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
-from biquarry.api.mine import log
+from biquarry.api import log
 from biquarry.harness.journal import Journal
 from biquarry.harness.plan import Job, Plan
 from biquarry.harness.pool import Workers

@@ -41,18 +41,21 @@ class Mining:
     top_genes: int | None
 
     def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
-        miner, notes = registry().create(Miner, self.name, self.params), list[tuple[int, str]]()
+        miner = registry().create(Miner, self.name, self.params)
+        notes = list[tuple[int, str]]()
         run = Run(self.seed, threads)
         result = run_miner(
             data, miner, run, self.transform, self.top_genes, lambda *note: notes.append(note)
         )
         found = len(result.patterns)
+        last_note = result.provenance["notes"][-1]
+        is_explained = not found and last_note != result.provenance["preparation"]["summary"]
         return Outcome(
             "truncated" if result.truncated else "ok" if found else "empty",
-            "" if found or len(notes) == len(data.notes) + 1 else notes[-1][1],
+            last_note if is_explained else "",
             {"n_patterns": found},
             clock(),
-            warnings=[note for level, note in notes if level >= logging.WARNING],
+            warnings=[*data.notes, *(note for level, note in notes if level >= logging.WARNING)],
             result=store.pack(result),
         )
 

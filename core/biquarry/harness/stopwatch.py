@@ -34,7 +34,9 @@ class Stopwatch:
     @property
     def seconds(self) -> float:
         """How long the current step has taken, or 0 between steps."""
-        now, paused, started = time.monotonic(), self._cells[_PAUSED], self._cells[_STARTED]
+        now = time.monotonic()
+        paused = self._cells[_PAUSED]
+        started = self._cells[_STARTED]
         until = max(paused, now - _LONGEST_PAUSE) if paused else now
         return float(until - started) if started else 0.0
 

@@ -77,9 +77,8 @@ def graph_to_tables(graph: Graph) -> tuple[pa.Table, pa.Table]:
         **_attributes(edge[2] for edge in edges),
     }
     kind = "Multi" * graph.is_multigraph() + "Di" * graph.is_directed() + "Graph"
-    return pa.table(nodes, metadata={"kind": kind, "graph": json.dumps(graph.graph)}), pa.table(
-        links
-    )
+    about = {"kind": kind, "graph": json.dumps(graph.graph)}
+    return pa.table(nodes, metadata=about), pa.table(links)
 
 
 def graph_from_tables(nodes: pa.Table, edges: pa.Table) -> Graph:

@@ -67,9 +67,8 @@ def _write_dot(graph: Graph, path: Path) -> None:
 
     def shortened(text: object) -> str:
         names = str(text).split(", ")
-        return ", ".join(names[:_SHOWN]) + f" and {len(names) - _SHOWN} more" * (
-            len(names) > _SHOWN
-        )
+        more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+        return ", ".join(names[:_SHOWN]) + more
 
     kind, link = ("digraph", "->") if graph.is_directed() else ("graph", "--")
     nodes = (

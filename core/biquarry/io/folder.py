@@ -29,7 +29,8 @@ def read_manifest(path: Path) -> dict[str, Any] | None:
         return None
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
-        newer, _ = manifest["format_version"] > FORMAT_VERSION, manifest["files"].keys()
+        newer = manifest["format_version"] > FORMAT_VERSION
+        _ = manifest["files"].keys()
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(
             f"{path} is damaged, or is not biquarry's. Choose another folder."

@@ -2,15 +2,20 @@
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, collect
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
-from biquarry.kit.concepts import ConceptMiner, joined_names
+from biquarry.kit.concepts import ConceptMiner
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
-from biquarry.kit.null import chance_ceiling, log_choices, shuffled
+from biquarry.kit.level_context import joined_names
+from biquarry.kit.null import LOG_ROOT_TAU, chance_ceiling, log_choices, shuffled
+from biquarry.kit.parameters import BoundOrAuto, CountOrAuto, Listed, MaxOverlap
 from biquarry.kit.profiles import (
     cluster_patterns,
+    filled,
     highest,
+    row_quantiles,
     standardised,
     typical_spread,
     unit_scaled,
+    varies,
     worth_naming,
 )
 from biquarry.kit.residue import squared_residues
@@ -30,15 +35,20 @@ from biquarry.model.arrays import (
 )
 
 __all__ = [
+    "LOG_ROOT_TAU",
     "Bicluster",
     "Bits",
+    "BoundOrAuto",
     "ConceptMiner",
     "Concepts",
     "Context",
+    "CountOrAuto",
     "EnumeratingMiner",
     "Floats",
     "Ints",
+    "Listed",
     "Mask",
+    "MaxOverlap",
     "TooManyConcepts",
     "aligned_zeros",
     "best_distinct",
@@ -47,6 +57,7 @@ __all__ = [
     "collect",
     "count_bits",
     "covering_pairs",
+    "filled",
     "gather",
     "grow_uncovered",
     "highest",
@@ -58,6 +69,7 @@ __all__ = [
     "n_words",
     "offsets_of",
     "pack",
+    "row_quantiles",
     "seeded_ceiling",
     "shuffled",
     "single_threaded",
@@ -68,5 +80,6 @@ __all__ = [
     "typical_spread",
     "unit_scaled",
     "unpack",
+    "varies",
     "worth_naming",
 ]

@@ -104,10 +104,8 @@ def explore(
     n_attributes, n_words = local.shape
     levels = len(deferred) // 2
     tails, banned = np.empty((levels, n_attributes), np.int32), np.empty(n_attributes, np.int32)
-    extents, intents = (
-        np.empty((levels, n_words), np.uint64),
-        np.empty((levels, task.shape[1]), np.uint64),
-    )
+    extents = np.empty((levels, n_words), np.uint64)
+    intents = np.empty((levels, task.shape[1]), np.uint64)
     # For each level: its tail's length, the next place in it, the bans above it, its intent's size.
     frames = np.zeros((levels, 4), np.int64)
     for attribute in range(n_attributes):
@@ -127,12 +125,8 @@ def explore(
     depth = n_found = n_deferred = n_seen = 0
     is_cramped = False
     while depth >= 0:
-        length, at, n_banned, size = (
-            frames[depth, 0],
-            frames[depth, 1],
-            frames[depth, 2],
-            frames[depth, 3],
-        )
+        length, at = frames[depth, 0], frames[depth, 1]
+        n_banned, size = frames[depth, 2], frames[depth, 3]
         if at == length or size + length - at < min_attributes:
             depth -= 1
             continue
@@ -170,12 +164,8 @@ def explore(
             supports[n_found] = support
             n_found += 1
         n_seen, depth = n_seen + 1, child
-        frames[child, 0], frames[child, 1], frames[child, 2], frames[child, 3] = (
-            n_tail,
-            0,
-            n_banned,
-            size,
-        )
+        frames[child, 0], frames[child, 1] = n_tail, 0
+        frames[child, 2], frames[child, 3] = n_banned, size
         is_cramped = n_words >= 8 and support < 24 * n_words and n_tail >= 24
         is_cramped &= size + n_tail >= min_attributes
     return n_found, n_deferred, n_seen
@@ -240,11 +230,9 @@ def find_covers(sets: Bits, holders: Bits, first: int, last: int, pairs: Ints) -
     may be more than `pairs` took.
     """
     n_words, count = holders.shape[1], 0
-    above, beyond, extra = (
-        np.empty(n_words, np.uint64),
-        np.empty(n_words, np.uint64),
-        sets[0].copy(),
-    )
+    above = np.empty(n_words, np.uint64)
+    beyond = np.empty(n_words, np.uint64)
+    extra = sets[0].copy()
     for number in range(first, last):
         start = number >> 6
         above[start:] = ~np.uint64(0)

@@ -1,14 +1,11 @@
 """Closed sets of a binary context: formal concepts, and maximal all-ones submatrices."""
 
-import math
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit.null import log_choices, shuffled
-from biquarry.kit.seeds import seeded_ceiling
-from biquarry.model.arrays import Bits, Floats, Ints, Mask, count_bits, offsets_of, pack, unpack
+from biquarry.model.arrays import Bits, Ints, Mask, count_bits, offsets_of, pack, unpack
 from biquarry.model.run import Run
 
 _TASKS_AT_ONCE = 256
@@ -49,10 +46,8 @@ class Context:
         wanted[1] &= not self.table.all(axis=1).any()  # else the bottom has objects, like any other
         parts, tasks = [ends.take(wanted)], [np.array([top, np.zeros_like(top)])]
         n_found, n_seen = int(wanted.sum()), 0
-        explore, quiet = (
-            partial(self._explore, max(min_objects, 1), min_attributes),
-            Run(0, run.threads),
-        )
+        explore = partial(self._explore, max(min_objects, 1), min_attributes)
+        quiet = Run(0, run.threads)
         with run.progress("Listing concepts") as advance:
             while tasks:
                 tasks, batch = tasks[:-_TASKS_AT_ONCE], tasks[-_TASKS_AT_ONCE:]
@@ -80,29 +75,6 @@ class Context:
         )
         return offsets, objects
 
-    def surprising_concepts(self, min_objects: int, min_attributes: int, run: Run) -> Concepts:
-        """The best concept near each object, where no such search of shuffled rows finds as good.
-
-        This is for lattices too large to list, and so misses most concepts.
-        """
-        sizes, n_objects = (max(min_objects, 2), max(min_attributes, 2)), len(self.table)
-
-        def by_chance(seeds: Ints) -> Floats:
-            null = Context(shuffled(self.table, run.rng))
-            best = run.map(partial(null._best_near, *sizes), seeds.tolist(), "Shuffled data")
-            return np.array([surprise for _, surprise in best if surprise > -np.inf])
-
-        def beyond_chance(seed: int) -> Concepts | None:
-            concept, surprise = self._best_near(*sizes, seed)
-            return concept if surprise > ceiling else None
-
-        ceiling = seeded_ceiling(n_objects, by_chance)
-        # A gene has several concepts, so being in one is no reason to skip it as a seed.
-        found = [c for c in run.map(beyond_chance, range(n_objects), "Growing concepts") if c]
-        intents = np.concatenate([self.rows[:0], *(concept.intents for concept in found)])
-        intents, first = np.unique(intents, axis=0, return_index=True)
-        return Concepts(intents, np.array([found[i].supports[0] for i in first], np.int64))
-
     def _explore(
         self, min_objects: int, min_attributes: int, task: Bits
     ) -> tuple[Concepts, Bits, int]:
@@ -118,37 +90,9 @@ class Context:
         )
         return Concepts(found[:n].copy(), supports[:n].copy()), deferred[:n_deferred].copy(), seen
 
-    def _best_near(
-        self, min_objects: int, min_attributes: int, seed: int
-    ) -> tuple[Concepts, float]:
-        """Surprise is the log of how unlikely the ones are, less that of the ways to place them."""
-        from biquarry.kit.closed_kernels import narrow
-
-        room = int(self._row_sizes[seed]) + 1
-        intents, supports = np.empty((room + 1, self.rows.shape[1]), np.uint64), np.empty(room, int)
-        rarities = np.empty(room)
-        n = narrow(
-            self.rows, self._row_sizes, self._log_factorials, seed, intents, supports, rarities
-        )
-        sizes, supports = count_bits(intents[:n]), supports[:n]
-        surprise = rarities[:n] * (1 - 1 / supports)
-        for chosen, total in zip((supports, sizes), self.table.shape, strict=True):
-            surprise -= [log_choices(total, count) for count in chosen.tolist()]
-        surprise[(supports < min_objects) | (sizes < min_attributes)] = -np.inf
-        best = int(surprise.argmax())
-        return Concepts(intents[best : best + 1].copy(), supports[best : best + 1]), surprise[best]
-
-    @cached_property
-    def _row_sizes(self) -> Ints:
-        return count_bits(self.rows)
-
     @cached_property
     def _longest_chain(self) -> int:
-        return min(int(self._row_sizes.max(initial=0)), len(self.table))
-
-    @cached_property
-    def _log_factorials(self) -> Floats:
-        return np.array([math.lgamma(n + 1) for n in range(self.table.shape[1] + 1)])
+        return min(int(count_bits(self.rows).max(initial=0)), len(self.table))
 
 
 def covering_pairs(sets: Bits, run: Run) -> Ints:

@@ -1,96 +1,26 @@
-"""Concepts as patterns: what `fca` and `bimax` share."""
+"""The miner of concepts: what `fca` and `bimax` share."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts
+from biquarry.kit.level_context import LevelContext
 from biquarry.kit.selection import EnumeratingMiner, top_uncovered
-from biquarry.model.arrays import Bits, Ints, Mask, count_bits, pack, unpack
+from biquarry.kit.surprising_concepts import SMALL_LATTICE, SurprisingConcepts
+from biquarry.model.arrays import Ints, count_bits
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
-from biquarry.model.levels import Levels
-from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Findings, SetOrder
 from biquarry.model.run import Run
 from biquarry.plugin.interfaces import Discretizer, Needs
 
 Size = Annotated[int, Field(ge=0)] | Literal["auto"]
 
-_SMALL_LATTICE = 1000
+_FEW_GENES = 100  # too few for much to beat chance, as in a textbook's context
 _GENES_AT_ONCE = 2**24
-
-
-@dataclass(frozen=True)
-class LevelContext:
-    """A context of (level, condition) pairs, level after level, and then of gene attributes."""
-
-    data: Dataset
-    levels: Levels
-    attributes: pd.DataFrame
-
-    @cached_property
-    def context(self) -> Context:
-        masks = [self.levels.mask(name) for name in self.levels.names]
-        return Context(np.hstack([*masks, self.attributes.to_numpy(bool)]))
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the attributes are just the conditions."""
-        return len(self.levels.names) == 1 and not len(self.attributes.columns)
-
-    def conditions(self, concepts: Concepts) -> Bits:
-        """The bits of the conditions in which each concept has some level."""
-        if self.is_plain:
-            return concepts.intents
-        parts = (
-            concepts.intents[at : at + 2**16] for at in range(0, len(concepts.intents) + 1, 2**16)
-        )
-        return np.concatenate([pack(self._split(part)[0].any(axis=1)) for part in parts])
-
-    def patterns(self, concepts: Concepts, run: Run) -> PatternSet:
-        """Concepts with their genes and conditions."""
-        offsets, rows = self.context.extents(concepts, run)
-        held = self.conditions(concepts)
-        return PatternSet(self.data.genes, self.data.conditions, offsets, rows, held)
-
-    def described(self, concepts: Concepts, run: Run) -> PatternSet:
-        """The same, with each condition's `level` and the note `attributes`."""
-        patterns = self.patterns(concepts, run)
-        if self.is_plain:
-            return patterns
-        levels, attributes = self._split(concepts.intents)
-        cells = levels.transpose(0, 2, 1)[levels.any(axis=1)]
-        notes = {"attributes": joined_names(attributes, self.attributes.columns, ", ")}
-        return replace(
-            patterns,
-            condition_columns={"level": joined_names(cells, self.levels.names, "+")},
-            notes=notes if attributes.shape[1] else {},
-        )
-
-    def _split(self, intents: Bits) -> tuple[Mask, Mask]:
-        """Concepts x levels x conditions, and concepts x gene attributes."""
-        held, shape = (
-            unpack(intents, self.context.table.shape[1]),
-            (len(self.levels.names), len(self.data.conditions)),
-        )
-        return held[:, : np.prod(shape)].reshape(len(held), *shape), held[:, np.prod(shape) :]
-
-
-def joined_names(held: Mask, names: Any, separator: str) -> np.ndarray:
-    """For each row, the names of its true columns as one text."""
-    if not held.size:
-        return np.full(len(held), "", object)
-    bits = pack(held)
-    keys = bits[:, 0] if bits.shape[1] == 1 else bits.view(f"V{8 * bits.shape[1]}")[:, 0]
-    _, first, back = np.unique(keys, return_index=True, return_inverse=True)
-    return np.array(
-        [separator.join(np.asarray(names, object)[row]) for row in held[first]], object
-    )[back]
 
 
 class ConceptMiner(EnumeratingMiner):
@@ -109,8 +39,8 @@ class ConceptMiner(EnumeratingMiner):
     min_conditions: Size = Field(default="auto", description="The fewest conditions in a pattern.")
     search: Literal["auto", "grow", "exhaustive"] = Field(
         default="auto",
-        description="exhaustive lists every concept. grow finds one near each gene, if it beats "
-        "chance. auto grows for keep=top, unless min_genes is given or the lattice is small.",
+        description="exhaustive lists every concept. grow keeps only some that beat chance. auto "
+        "grows for keep=top, unless min_genes is given, or up to 100 genes have a small lattice.",
     )
     max_overlap: float = Field(
         default=0.5,
@@ -138,28 +68,29 @@ class ConceptMiner(EnumeratingMiner):
             found = found.take(self._largest_distinct(levels, found, run))
         if (n_listed := found.supports.sum()) > 100 * max(self.max_patterns, 10**7):
             raise self._refusal(f"{n_listed:,} genes in all, over 100 for each of max_patterns")
-        notes = [f"Nothing stood out: no concept is {_WHY_NOT[search]}."] * (
-            not len(found.supports)
-        )
+        why = f"Nothing stood out: no concept is {_WHY_NOT[search]}."
         resolved = {"min_genes": sizes[0], "min_conditions": sizes[1], "search": search}
         tables = {"cuts": levels.levels.cuts}
-        findings = Findings(levels.described(found, run), tables, resolved=resolved, notes=notes)
+        findings = Findings(levels.described(found, run), tables, resolved=resolved, if_empty=why)
         return findings, SetOrder(found.intents)
 
     def _search(
         self, levels: LevelContext, genes: int, conditions: int, run: Run
     ) -> tuple[Concepts, str]:
         may_grow = self.search == "auto" and self.keep == "top" and self.min_genes == "auto"
-        if self.search != "grow":
+        if self.search != "grow" and not (may_grow and len(levels.data.genes) > _FEW_GENES):
             try:
-                limit = _SMALL_LATTICE if may_grow else self.max_patterns
+                limit = SMALL_LATTICE if may_grow else self.max_patterns
                 return levels.context.concepts(genes, conditions, limit, run), "exhaustive"
             except TooManyConcepts:
                 if not may_grow:
                     raise self._refusal(f"over {limit:,} concepts (max_patterns)") from None
         # The search follows the ids, so that the order of the rows does not matter.
-        by_id = Context(levels.context.table[levels.data.genes.argsort()])
-        return by_id.surprising_concepts(genes, conditions, run), "grow"
+        by_id = levels.data.genes.argsort()
+        context, gaps = Context(levels.context.table[by_id]), levels.gaps[by_id]
+        return SurprisingConcepts(context, gaps, max(genes, 2), max(conditions, 2)).find(
+            run
+        ), "grow"
 
     def _largest_distinct(self, levels: LevelContext, found: Concepts, run: Run) -> Ints:
         """Gene lists are made for a part at a time: all of them might not fit into memory."""

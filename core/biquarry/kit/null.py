@@ -1,24 +1,22 @@
 """What chance alone gives."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from biquarry.model.arrays import Floats
 
+LOG_ROOT_TAU = math.log(math.tau) / 2  # in the log of a normal density
 
-def shuffled(
-    values: NDArray[Any], rng: np.random.Generator, keep_gaps: bool = False
-) -> NDArray[Any]:
+
+def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
     """The matrix with each gene's values in an order of its own: no two genes stay related.
 
-    With `keep_gaps`, missing cells stay where they are.
+    Missing cells stay where they are, or genes that were measured together would stand out.
     """
     mixed = rng.permuted(values, axis=1)
-    if keep_gaps:
-        seen, gaps = mixed[~np.isnan(mixed)], np.isnan(values)
+    if (gaps := np.isnan(values)).any():
+        seen = mixed[~np.isnan(mixed)]
         mixed[gaps], mixed[~gaps] = np.nan, seen
     return mixed
 

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from biquarry.model.arrays import Floats, Ints
+from biquarry.model.arrays import Floats, Ints, Mask
 from biquarry.model.dataset import Dataset
 from biquarry.model.pattern_set import PatternSet
 
@@ -27,12 +27,34 @@ def cluster_patterns(labels: Ints, data: Dataset) -> PatternSet:
     return PatternSet.from_masks(rows, columns, data.genes, data.conditions)
 
 
+def filled(values: Floats) -> Floats:
+    """The values with each gap filled by its row's mean, or by 0 in an empty row."""
+    if not (gaps := np.isnan(values)).any():
+        return values
+    means = np.sum(values, axis=1, where=~gaps) / np.count_nonzero(~gaps, axis=1).clip(1)
+    return np.where(gaps, means[:, None].astype(values.dtype), values)
+
+
+def row_quantiles(values: Floats, shares: Floats) -> Floats:
+    """Rows x shares, without missing values. np.nanquantile would loop over the rows in Python."""
+    ranked = np.sort(values, axis=1)
+    places = np.outer((np.count_nonzero(~np.isnan(values), axis=1) - 1).clip(0), shares)
+    below, above = (
+        np.take_along_axis(ranked, f(places).astype(int), 1) for f in (np.floor, np.ceil)
+    )
+    return np.asarray(below + (above - below) * (places % 1), values.dtype)
+
+
+def varies(values: Floats) -> Mask:
+    """Which rows have two different values."""
+    return np.asarray(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
+
+
 def typical_spread(values: Floats) -> tuple[Floats, float]:
     """Each gene's standard deviation, and the median of those that vary."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
-        varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-        spreads = np.where(varies, np.nanstd(values, axis=1), 0)
-    return spreads, float(np.median(spreads[varies])) if varies.any() else 1.0
+        spreads = np.where(varying := varies(values), np.nanstd(values, axis=1), 0)
+    return spreads, float(np.median(spreads[varying])) if varying.any() else 1.0
 
 
 def unit_scaled(values: Floats) -> tuple[Floats, float]:

@@ -67,9 +67,11 @@ def top_uncovered(parts: Iterable[PatternSet], limit: int, max_overlap: float) -
     for part in parts:
         if covered is None:
             covered = np.zeros((len(part.genes), part.condition_bits.shape[1]), np.uint64)
-        rows, is_taken = part.gene_rows.astype(np.int32, copy=False), np.zeros(len(part), bool)
+        rows = part.gene_rows.astype(np.int32, copy=False)
+        is_taken = np.zeros(len(part), bool)
         take_uncovered(part.offsets, rows, part.condition_bits, max_overlap, covered, is_taken)
-        taken, first = np.append(taken, first + np.flatnonzero(is_taken)), first + len(part)
+        taken = np.append(taken, first + np.flatnonzero(is_taken))
+        first = first + len(part)
         if len(taken) >= limit:
             break
     return taken[:limit]

@@ -97,7 +97,8 @@ class PatternSet:
                 f"Masks hold True and False, as patterns x {len(genes)} genes and patterns x "
                 f"{len(conditions)} conditions. These are {down.shape} and {across.shape}."
             )
-        offsets, members = offsets_of(np.count_nonzero(down, axis=1)), np.nonzero(down)[1]
+        offsets = offsets_of(np.count_nonzero(down, axis=1))
+        members = np.nonzero(down)[1]
         return cls(genes, conditions, offsets, members.astype(np.int32), pack(across != 0), **parts)
 
     @cached_property

@@ -43,7 +43,9 @@ class Findings:
     resolved: Mapping[str, Any] = field(default_factory=dict)
     """The values chosen for parameters that were left to the miner, such as "auto"."""
     notes: Sequence[str] = ()
-    """Sentences for the user, such as why nothing was found."""
+    """Sentences for the user."""
+    if_empty: str = ""
+    """One more, for when there are no patterns: why, and what to try."""
     truncated: bool = False
     """Whether the search was cut short."""
 

@@ -54,7 +54,8 @@ class Blocks:
             raise InputError(f"There is no pattern {number}: there are {len(self.patterns):,}.")
         one = self.patterns[number : number + 1]
         kept = _thinned(np.arange(one.n_genes[0]), most_genes)
-        values, signs = self.data.values[one.gene_rows[kept]], np.sign(one.signs[kept])
+        values = self.data.values[one.gene_rows[kept]]
+        signs = np.sign(one.signs[kept])
         inside = unpack(one.condition_bits[0], values.shape[1])
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
             values = values if self.is_centred else values - np.nanmean(values, 1, keepdims=True)

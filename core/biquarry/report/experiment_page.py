@@ -11,7 +11,8 @@ def experiment_page(comparison: Comparison, title: str) -> str:
     runs, measure = comparison.runs, comparison.measure
     columns = ["dataset", "contender", "seed", "status", "n_patterns", "seconds", "peak_mb"]
     names = {"contender": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
-    listed = runs[[*columns, *[measure] * (measure not in (None, *columns))]].rename(columns=names)
+    if measure and measure not in columns:
+        columns.append(measure)
     troubled = runs[runs["status"].isin([*FAILED, "skipped"])]
     troubled = troubled.sort_values("status", key=lambda s: s == "skipped", kind="stable")
     causes = troubled.groupby(["dataset", "contender", "status", "message"], sort=False)["seed"]
@@ -32,6 +33,6 @@ def experiment_page(comparison: Comparison, title: str) -> str:
         else None,
         figures=[*drawn(detail_figures(comparison))] if measure else [],
         troubles=troubles.rename(columns=names),
-        runs=listed,
+        runs=runs[columns].rename(columns=names),
         most=MOST_ROWS,
     )

@@ -42,7 +42,9 @@ def critical_difference(
     ranks, reach = ranked.table["rank"][:_MOST_MINERS], ranked.critical_difference
     last = np.searchsorted(ranks, ranks + np.nan_to_num(reach, nan=np.inf), "right") - 1
     bars = [(a, b) for a, b in enumerate(last) if b > a and (a == 0 or b > last[a - 1])]
-    top, half, end = len(bars) * 0.4 + 1, -(-len(ranks) // 2), max(np.ceil(ranks.max()), 2)
+    top = len(bars) * 0.4 + 1
+    half = -(-len(ranks) // 2)
+    end = max(np.ceil(ranks.max()), 2)
     with drawing(ax, (7.5, 1.2 + 0.24 * (top + half))) as ax:
         for number, (a, b) in enumerate(bars):
             span = ranks.iloc[a] - end / 200, ranks.iloc[b] + end / 200
@@ -50,7 +52,8 @@ def critical_difference(
         for number, (name, rank) in enumerate(ranks.items()):
             is_left = number < half
             depth = top + (number if is_left else len(ranks) - 1 - number)
-            edge, label = 1 if is_left else end, f"{short(name, 30)} ({rank:.1f})"
+            edge = 1 if is_left else end
+            label = f"{short(name, 30)} ({rank:.1f})"
             ax.plot([rank, rank, edge], [0, depth, depth], color="0.3", lw=0.8, clip_on=False)
             side: Any = {"ha": "right" if is_left else "left", "textcoords": "offset points"}
             ax.annotate(label, (edge, depth), (-4 if is_left else 4, 0), va="center", **side)

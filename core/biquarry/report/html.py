@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from biquarry.api.mine import log
+from biquarry.api import log
 from biquarry.model.figure import Figure
 from biquarry.model.text import as_text
 from biquarry.report.style import as_image

@@ -33,7 +33,8 @@ _SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.I)
 def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]) -> str:
     n_shown = np.searchsorted(result.patterns.offsets[1 : MOST_PATTERNS + 1], _MOST_MEMBERS) + 1
     shown = result.patterns[: min(int(n_shown), MOST_PATTERNS)]
-    origin, judged = result.provenance["input"], [e for e in evaluations if not e.skipped]
+    origin = result.provenance["input"]
+    judged = [e for e in evaluations if not e.skipped]
     miner = result.miner_class or registry().classes["miner"].get(result.provenance["miner"])
     return render(
         "result.html",
@@ -86,7 +87,8 @@ def _content(blocks: Blocks, evaluations: Sequence[Evaluation]) -> dict[str, Any
     patterns, data = blocks.patterns, blocks.data
     used = np.unique(patterns.gene_rows)
     table = _table(patterns, evaluations)
-    terms, most_genes = _terms(evaluations, len(patterns)), _genes_to_draw(patterns)
+    terms = _terms(evaluations, len(patterns))
+    most_genes = _genes_to_draw(patterns)
     codes, classes = (
         pd.factorize(data.labels, sort=True) if data.label else (np.zeros(0, int), pd.Index([]))
     )

@@ -41,8 +41,8 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
         down, across = np.nonzero(block.errors)
         ax.scatter(across, down, s=size, c="black", linewidths=0)
         genes = blocks.data.genes[block.rows]
-        is_few = len(genes) <= _MOST_LABELS
-        ax.set_yticks(range(len(genes) * is_few), [*map(short, genes)] * is_few, fontsize=7)
+        labels = [*map(short, genes)] if len(genes) <= _MOST_LABELS else []
+        ax.set_yticks(range(len(labels)), labels, fontsize=7)
         ax.set_ylabel(f"{blocks.patterns.n_genes[pattern]:,} genes")
         _label_conditions(ax, blocks, block, pattern)
     return ax
@@ -66,12 +66,11 @@ def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, pattern: int) ->
     from matplotlib.patches import Patch
 
     names, n_own = blocks.data.conditions[block.columns], blocks.patterns.n_conditions[pattern]
-    is_few = len(names) <= _MOST_LABELS
-    ax.set_xticks(range(len(names) * is_few), [short(n, 20) for n in names] * is_few, rotation=90)
+    labels = [short(name, 20) for name in names] if len(names) <= _MOST_LABELS else []
+    ax.set_xticks(range(len(labels)), labels, rotation=90)
     n_others = len(blocks.data.conditions) - n_own
-    ax.set_xlabel(
-        f"the pattern's {n_own:,} conditions" + f" | {n_others:,} others" * bool(n_others)
-    )
+    others = f" | {n_others:,} others" if n_others else ""
+    ax.set_xlabel(f"the pattern's {n_own:,} conditions{others}")
     if n_others:
         ax.axvline(block.n_inside - 0.5, color="black", linewidth=1.2)
     if blocks.labels is not None and 0 < blocks.labels.nunique() <= len(COLOURS):

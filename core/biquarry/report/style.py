@@ -40,7 +40,8 @@ def as_image(figure: Figure) -> str:
     import matplotlib as mpl
     from matplotlib.figure import Figure as Canvas
 
-    svg, own = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "biquarry"}
+    svg = io.BytesIO()
+    own = {"svg.fonttype": "none", "svg.hashsalt": "biquarry"}
     with mpl.rc_context(_style() | own), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|constrained_layout not applied")
         canvas = Canvas(figure.size, layout="constrained")

@@ -41,10 +41,8 @@ def cases() -> Iterator[tuple[str, Dataset]]:
 def _dataset(values: Floats) -> Dataset:
     rows, columns = (np.arange(n) for n in values.shape)
     # No id is a position, and the ids' order is not the matrix's.
-    genes, conditions = (
-        pd.Index([f"gène {-r}" for r in rows]),
-        pd.Index([f"c:{-c}" for c in columns]),
-    )
+    genes = pd.Index([f"gène {-r}" for r in rows])
+    conditions = pd.Index([f"c:{-c}" for c in columns])
     is_case = columns < max(len(columns) * 10 // 24, 1)
     return Dataset(
         values,

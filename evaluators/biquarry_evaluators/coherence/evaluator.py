@@ -45,7 +45,8 @@ class Coherence(Evaluator):
 
         patterns = replace(result.patterns, error_bits=None)
         seen, values = ~np.isnan(data.values), np.nan_to_num(data.values)
-        missing, rising = pack(~seen), np.argsort(values, axis=1).astype(np.int32)
+        missing = pack(~seen)
+        rising = np.argsort(values, axis=1).astype(np.int32)
         by_id = data.genes.argsort().argsort()
         found = np.empty((len(patterns), len(self.measures)))
 

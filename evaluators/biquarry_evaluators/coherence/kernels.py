@@ -12,7 +12,9 @@ from biquarry.kit import Floats, Ints, Mask, inline, kernel
 def _means(cells: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
     """Of the rows, of the columns, and of the whole."""
     n_rows, n_columns = cells.shape
-    rows, columns, counts = np.empty(n_rows), np.zeros(n_columns), np.zeros(n_columns)
+    rows = np.empty(n_rows)
+    columns = np.zeros(n_columns)
+    counts = np.zeros(n_columns)
     total = n_cells = 0.0
     for row in range(n_rows):
         row_sum = row_count = 0.0
@@ -116,7 +118,8 @@ def _correlation(a: Floats, b: Floats) -> float:
 def _spearman(ranks: Floats, n_columns: int, max_pairs: int) -> float:
     """Over all pairs, or `max_pairs` of them at even steps through the list of all."""
     n_genes = len(ranks)
-    gaps, n_gaps = np.empty((n_genes, n_columns + 1), np.int32), np.zeros(n_genes, np.int32)
+    gaps = np.empty((n_genes, n_columns + 1), np.int32)
+    n_gaps = np.zeros(n_genes, np.int32)
     for gene in range(n_genes):
         for c in range(n_columns):
             gaps[gene, n_gaps[gene]] = c

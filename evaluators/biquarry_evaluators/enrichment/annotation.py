@@ -83,7 +83,9 @@ class Annotation:
         from biquarry_evaluators.enrichment.kernels import fill_p_values
 
         shape = len(lists.offsets) - 1, self._most_touched(lists) + 1
-        sets, hits, p = np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.ones(shape)
+        sets = np.zeros(shape, np.int32)
+        hits = np.zeros(shape, np.int32)
+        p = np.ones(shape)
         index = self.set_offsets, self.sets_of_gene, self.sizes, self._log_factorials
         fill_p_values(lists.offsets, lists.members, *index, sets, hits, p)
         width = max(int(hits.any(axis=0).sum()), 1)

@@ -156,7 +156,9 @@ class Enrichment(GeneSetParams):
 
 def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Scored:
     pieces = annotation.pieces(lists)
-    p_of_set, parts, first = np.ones((2, len(annotation.names))), [], 0
+    p_of_set = np.ones((2, len(annotation.names)))
+    parts = []
+    first = 0
     for part in run.map(partial(_score_piece, annotation, top_terms), pieces, TASK):
         np.minimum(p_of_set, part.p_of_set, out=p_of_set)
         part.terms["pattern"] += first

@@ -14,7 +14,8 @@ _SIZE = (4.6, 3.2)
 
 
 def figures_of(evaluation: Evaluation, result: Result) -> Iterator[Figure]:
-    patterns, p = result.patterns, evaluation.per_pattern["p_adjusted"].to_numpy()
+    patterns = result.patterns
+    p = evaluation.per_pattern["p_adjusted"].to_numpy()
     if not len(patterns):
         return
     for what, title in {"patterns": "Patterns enriched", "sets": "Gene sets reached"}.items():

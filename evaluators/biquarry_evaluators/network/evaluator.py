@@ -57,7 +57,8 @@ class Network(Evaluator):
         from biquarry_evaluators.network.kernels import fill_subgraphs
 
         universe, offsets, neighbours = self._network(data)
-        bands, lists = _degree_bands(np.diff(offsets)), universe.lists(result.patterns)
+        bands = _degree_bands(np.diff(offsets))
+        lists = universe.lists(result.patterns)
         entropy = int(run.rng.integers(2**63))
 
         def measure(number: int) -> list[float]:

@@ -44,7 +44,9 @@ def fill_subgraphs(
 
     Row 0 is for the genes. In later rows each is swapped for a random one of its band.
     """
-    state, queue, drawn = np.zeros(len(band_of), np.int8), genes.copy(), genes.copy()
+    state = np.zeros(len(band_of), np.int8)
+    queue = genes.copy()
+    drawn = genes.copy()
     pool, taken = by_degree.copy(), band_offsets.copy()
     for row in range(len(found)):
         found[row, 0], found[row, 1] = _edges_and_component(

@@ -42,8 +42,7 @@ class External(Miner):
             Pattern([gene for gene in p.genes if gene in data.genes], p.conditions, notes=p.notes)
             for p in given
         ]
-        lost = len({*given.genes[given.gene_rows]} - {*data.genes})
-        notes = [f"Left out {lost:,} of the patterns' genes, which preparation dropped."] * bool(
-            lost
-        )
+        notes = []
+        if lost := len({*given.genes[given.gene_rows]} - {*data.genes}):
+            notes.append(f"Left out {lost:,} of the patterns' genes, which preparation dropped.")
         return Findings([pattern for pattern in kept if pattern.genes], notes=notes)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit import Floats, typical_spread
+from biquarry.kit import Floats, row_quantiles, typical_spread
 
 LEAST_NOISE = 0.02  # in units of a typical gene's standard deviation
 _FREEDOM = 5
@@ -52,9 +52,7 @@ def _robust_z(values: Floats) -> tuple[Floats, Floats]:
 
 
 def _medians(values: Floats) -> Floats:
-    counts = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
-    middle = np.hstack([(counts - 1).clip(0) // 2, counts // 2])
-    return np.asarray(np.take_along_axis(np.sort(values), middle, 1).mean(axis=1, keepdims=True))
+    return row_quantiles(values, np.array([0.5]))
 
 
 def _repeats(values: Floats) -> Floats:
@@ -62,6 +60,7 @@ def _repeats(values: Floats) -> Floats:
     order = np.argsort(values)
     ranked = np.take_along_axis(values, order, 1)
     starts = np.flatnonzero(np.diff(ranked, prepend=np.float32(np.nan)) != 0)
-    lengths, repeats = np.diff(starts, append=values.size), np.empty(values.shape, np.float32)
+    lengths = np.diff(starts, append=values.size)
+    repeats = np.empty(values.shape, np.float32)
     np.put_along_axis(repeats, order, np.repeat(lengths, lengths).reshape(values.shape), 1)
     return repeats

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints, kernel
+from biquarry.kit import LOG_ROOT_TAU, Floats, Ints, kernel
 from biquarry_plugins.auto.background import Cells
 
 F = np.float32
-LOG_ROOT_TAU = 0.9189385332046727
 
 
 @kernel
@@ -21,14 +20,8 @@ def fit_genes(
     sharpness, sums = np.zeros(n_genes, F), np.empty((6, n_genes), F)
     for turn in range(4 if error_share > 0.01 else 1):  # least squares, then Cauchy's weights
         sums[:] = 0
-        count, at, at2, total, product, misses = (
-            sums[0],
-            sums[1],
-            sums[2],
-            sums[3],
-            sums[4],
-            sums[5],
-        )
+        count, at, at2 = sums[0], sums[1], sums[2]
+        total, product, misses = sums[3], sums[4], sums[5]
         for place in range(len(columns)):
             line, seen, p = cells.values[columns[place]], cells.seen[columns[place]], profile[place]
             weights = np.empty(n_genes, F)

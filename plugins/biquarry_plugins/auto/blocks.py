@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints, highest, log_choices, worth_naming
+from biquarry.kit import LOG_ROOT_TAU, Floats, Ints, highest, log_choices, worth_naming
 from biquarry_plugins.auto.background import LEAST_NOISE, Cells
 from biquarry_plugins.auto.fit import Fit
 
@@ -57,7 +57,8 @@ class Block:
             self.cells, self.rows, self.columns, self.offsets, self.slopes, self.noise
         )
         self.offsets = self.offsets + self.slopes * profile.mean()
-        self.slopes, self.profile = self.slopes * profile.std(), _standard(profile)
+        self.slopes = self.slopes * profile.std()
+        self.profile = _standard(profile)
         sizes = np.abs(misses[self.cells.seen[np.ix_(self.columns, self.rows)] > 0])
         sizes = sizes if len(sizes) else np.ones(1)  # with no values, it is not tight
         is_error = sizes > max(5.5 * np.median(sizes), 3 * LEAST_NOISE)
@@ -85,7 +86,7 @@ class Block:
 
     def choose_conditions(self) -> None:
         """Take the conditions that the genes' parameters predict, each fitted as if left out."""
-        from biquarry_plugins.auto.block_kernels import LOG_ROOT_TAU, fit_profile
+        from biquarry_plugins.auto.block_kernels import fit_profile
 
         every = np.arange(len(self.cells.values))
         profile, misses = fit_profile(

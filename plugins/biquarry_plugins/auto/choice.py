@@ -51,14 +51,11 @@ def choose_modules(
         fit = fits[number := heapq.heappop(waiting)[1]]
         news = fit.surprise * np.maximum(fit.gains - best[fit.rows], 0).sum() / fit.gains.sum()
         sizes = np.array([min(len(other.rows), len(fit.rows)) for other in chosen])
-        if (
-            news <= least
-            or (members[fit.rows, : len(chosen)].sum(axis=0) > max_overlap * sizes).any()
-        ):
+        shared = members[fit.rows, : len(chosen)].sum(axis=0)
+        if news <= least or (shared > max_overlap * sizes).any():
             continue
-        if (
-            waiting and news * fit.weight < -waiting[0][0]
-        ):  # news only fall, so the others need no new look yet
+        # News only fall, so the others need no new look while this one leads.
+        if waiting and news * fit.weight < -waiting[0][0]:
             heapq.heappush(waiting, (-news * fit.weight, number))
             continue
         members[fit.rows, len(chosen)] = True
@@ -81,11 +78,22 @@ def with_islands(modules: dict[Fit, float], islands: dict[Fit, float], room: int
     return [fit for fit in found if len(fit.rows) >= MIN_GENES and fit.surprise > 0]
 
 
+def one_for_each_split(fits: Sequence[Fit], n_conditions: int) -> list[Fit]:
+    """Shifts between the same two groups of conditions are pieces of one pattern."""
+    joined: dict[object, Fit] = {}
+    for fit in fits:
+        inside = np.isin(np.arange(n_conditions), fit.columns)
+        split = (inside == inside[0]).tobytes() if fit.model == "level" else fit
+        joined[split] = joined[split].with_genes_of(fit) if split in joined else fit
+    return list(joined.values())
+
+
 def in_order(fits: Sequence[Fit], shapes: Floats) -> list[Fit]:
     """The most surprising first, but a profile much like an earlier one has to wait."""
     profiles = np.array([fit.signs @ shapes[fit.rows] for fit in fits]).reshape(-1, shapes.shape[1])
     profiles /= np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-20)
-    surprises, likeness = np.array([fit.surprise * fit.weight for fit in fits]), np.zeros(len(fits))
+    surprises = np.array([fit.surprise * fit.weight for fit in fits])
+    likeness = np.zeros(len(fits))
     order: list[int] = []
     while len(order) < len(fits):
         merits = surprises * (1 - likeness)

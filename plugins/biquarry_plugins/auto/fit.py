@@ -31,3 +31,15 @@ class Fit:
     def without(self, rows: Ints) -> "Fit":
         kept = ~np.isin(self.rows, rows)
         return replace(self, rows=self.rows[kept], signs=self.signs[kept], gains=self.gains[kept])
+
+    def with_genes_of(self, other: "Fit") -> "Fit":
+        """The other has the same conditions, or else all the rest, where its signs are opposite."""
+        new = other.without(self.rows)
+        side = 1 if np.array_equal(self.columns, other.columns) else -1
+        return replace(
+            self,
+            rows=np.append(self.rows, new.rows),
+            signs=np.append(self.signs, side * new.signs),
+            gains=np.append(self.gains, new.gains),
+            cost=self.cost + other.cost * len(new.rows) / len(other.rows),
+        )

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from biquarry import Dataset, Findings, InputError, Miner, Needs, Run, mine_within
 from biquarry.kit import (
     Bicluster,
     Floats,
     Ints,
+    Listed,
+    MaxOverlap,
     chance_ceiling,
     collect,
     shuffled,
@@ -20,7 +22,13 @@ from biquarry.kit import (
 )
 from biquarry_plugins.auto.background import Cells, cells_of
 from biquarry_plugins.auto.blocks import MIN_CONDITIONS, MIN_GENES, settled
-from biquarry_plugins.auto.choice import choose_blocks, choose_modules, in_order, with_islands
+from biquarry_plugins.auto.choice import (
+    choose_blocks,
+    choose_modules,
+    in_order,
+    one_for_each_split,
+    with_islands,
+)
 from biquarry_plugins.auto.fit import Fit
 from biquarry_plugins.auto.modules import modules_around, shapes_of
 from biquarry_plugins.auto.neighbours import Neighbours
@@ -59,7 +67,7 @@ class Auto(Miner):
     name = "auto"
     needs = Needs.CENTRED
 
-    members: list[Miner] = Field(
+    members: Listed[Miner] = Field(
         default=[
             "kmeans",
             "ica",
@@ -71,24 +79,15 @@ class Auto(Miner):
         description="The miners that give candidates. They never see the labels.",
     )
     limit: int = Field(default=100, ge=1, description="The most patterns.")
-    max_overlap: float = Field(
-        default=0.5, ge=0, le=1, description="The share of the smaller's cells that two may share."
-    )
+    max_overlap: MaxOverlap = 0.5
     max_genes: int = Field(
         default=300, ge=MIN_GENES, description="For a module whose genes shade into the others."
     )
 
-    @field_validator("members", mode="before")
-    @classmethod
-    def _listed(cls, members: Any) -> Any:
-        return (
-            [name.strip() for name in members.split(",")] if isinstance(members, str) else members
-        )
-
     def mine(self, data: Dataset, run: Run) -> Findings:
         if len(data.genes) < MIN_GENES or len(data.conditions) < MIN_CONDITIONS:
             return Findings(
-                [], notes=[f"A pattern takes {MIN_GENES} genes and {MIN_CONDITIONS} conditions."]
+                [], if_empty=f"A pattern takes {MIN_GENES} genes and {MIN_CONDITIONS} conditions."
             )
         groups = replicate_groups(data)
         fits, candidates, notes = self._fits(averaged(data, groups), run)
@@ -100,8 +99,7 @@ class Auto(Miner):
             (_described(fit, candidates, groups, len(data.genes)) for fit in fits), data
         )
         kept = top(patterns, np.arange(len(fits)), "cells", self.limit, self.max_overlap)
-        notes += [_NOTHING] * (not fits)
-        return Findings(patterns[kept], notes=notes)
+        return Findings(patterns[kept], notes=notes, if_empty=_NOTHING)
 
     def _fits(self, data: Dataset, run: Run) -> tuple[list[Fit], list[Candidate], list[str]]:
         candidates, notes = self._candidates(data, run)
@@ -117,7 +115,8 @@ class Auto(Miner):
             fits = [fit for fit in neighbours.islands() if not covered[fit.rows].any()]
             islands = choose_modules(fits, len(whole), least.module, self.limit, 0)
             room = max(self.limit - len(blocks), self.limit // 2, 1)
-            return in_order(blocks + with_islands(modules, islands, room), whole), candidates, notes
+            fits = blocks + with_islands(modules, islands, room)
+            return in_order(one_for_each_split(fits, whole.shape[1]), whole), candidates, notes
 
     def _candidates(self, data: Dataset, run: Run) -> tuple[list[Candidate], list[str]]:
         """Every member's patterns, and why any gave none."""
@@ -140,7 +139,7 @@ class Auto(Miner):
         return list(modules_around(shapes, cores, self.max_genes, run))
 
     def _by_chance(self, values: Floats, run: Run) -> Ceilings:
-        null = shuffled(values, run.rng, keep_gaps=True)
+        null = shuffled(values, run.rng)
         neighbours = Neighbours(shapes := shapes_of(null), run)
         candidates = _own_candidates(neighbours, values.shape[1])
         blocks = _blocks(cells_of(null), candidates, run)

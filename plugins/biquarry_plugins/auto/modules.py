@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Floats, Ints, Mask, highest, log_choices, standardised
+from biquarry.kit import Floats, Ints, Mask, filled, highest, log_choices, standardised
 from biquarry_plugins.auto.background import MANY_GENES
 from biquarry_plugins.auto.fit import Fit
 
@@ -23,10 +23,7 @@ _OPPOSITE = 0.7  # of a typical member's gain, that a gene going the other way n
 
 def shapes_of(values: Floats) -> Floats:
     """Each gene as a vector of length 1, or 0, so that products are correlations."""
-    seen = ~np.isnan(values)
-    filled = np.where(seen, values, 0)
-    means = filled.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True).clip(1)
-    clipped = standardised(np.where(seen, filled, means)).clip(-_CLIP, _CLIP)
+    clipped = standardised(filled(values)).clip(-_CLIP, _CLIP)
     return (standardised(clipped) / math.sqrt(values.shape[1])).astype(np.float32)
 
 
@@ -92,10 +89,8 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
         return None
     for _ in range(_ROUNDS):
         correlations = shapes @ _unit(is_high - is_high.mean()).astype(np.float32)
-        gains, opposite = (
-            gains_of(correlations, n_conditions),
-            gains_of(-correlations, n_conditions),
-        )
+        gains = gains_of(correlations, n_conditions)
+        opposite = gains_of(-correlations, n_conditions)
         if len(rows := _members(gains, max_genes)) < 3:
             return None
         # Genes that go the other way tell the two groups apart just as well.
@@ -106,10 +101,8 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
     columns, sign = _smaller_side(is_high)
     if len(rows) != max_genes:  # a group with an edge gets its markers of both kinds
         least = max(_OPPOSITE * float(np.median(gains[rows])), math.log(n_genes))
-        rows, gains = (
-            np.union1d(rows, np.flatnonzero(opposite >= least)),
-            np.maximum(gains, opposite),
-        )
+        rows = np.union1d(rows, np.flatnonzero(opposite >= least))
+        gains = np.maximum(gains, opposite)
     cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
     fit = Fit(
         "level", rows, columns, np.where(correlations[rows] < 0, -sign, sign), gains[rows], cost
@@ -139,7 +132,8 @@ def _shifted_conditions(members: Floats) -> tuple[Ints, int]:
     """
     profile, n = members.mean(axis=0), members.shape[1]
     ranked = np.sort(profile)
-    half, error = n // 2, math.sqrt(members.var(axis=0).mean() / len(members))
+    half = n // 2
+    error = math.sqrt(members.var(axis=0).mean() / len(members))
     first = np.argmin(ranked[half:] - ranked[: n - half])
     shifts = profile - ranked[first : first + half + 1].mean()
     shifted = np.flatnonzero(np.abs(shifts) > 4 * error)

@@ -16,7 +16,8 @@ _APART = 1.15  # the members' mean gain over that of the best other gene
 
 class Neighbours:
     def __init__(self, shapes: Floats, run: Run) -> None:
-        size, seeds = min(_NEAREST, len(shapes)), shapes[:: len(shapes) // (_MOST_SEEDS + 1) + 1]
+        size = min(_NEAREST, len(shapes))
+        seeds = shapes[:: len(shapes) // (_MOST_SEEDS + 1) + 1]
         self._shapes = shapes
         self._nearest = np.empty((len(seeds), size), np.int64)
         self._correlations = np.empty((len(seeds), size), np.float32)

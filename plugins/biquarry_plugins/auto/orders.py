@@ -22,22 +22,27 @@ def ordered(block: Block) -> Fit | None:
     """A block's genes and conditions, chosen anew by their order alone."""
     from biquarry_plugins.auto.block_kernels import inversions
 
-    cells, rows, order = block.cells, block.rows, block.columns[np.argsort(block.profile)]
+    cells = block.cells
+    rows = block.rows
+    order = block.columns[np.argsort(block.profile)]
     for _ in range(_ROUNDS):
         if not MIN_CONDITIONS <= len(order) <= _LONGEST:
             return None
         falls, rises = inversions(cells.values, cells.seen, order)
-        faults, signs = np.minimum(falls, rises), np.where(falls <= rises, 1, -1)
+        faults = np.minimum(falls, rises)
+        signs = np.where(falls <= rises, 1, -1)
         totals = _log_totals(len(order))
         best = np.argmin(totals + _STRICTNESS * faults[rows].mean())
         gains = (
             math.lgamma(len(order) + 1) - math.log(2) - totals[best] - _STRICTNESS[best] * faults
         )
-        before, rows = (rows, order), worth_naming(gains, len(rows), MIN_GENES)
+        before = (rows, order)
+        rows = worth_naming(gains, len(rows), MIN_GENES)
         order = _reordered(cells, rows, signs[rows], order, _STRICTNESS[best])
         if all(map(np.array_equal, before, (rows, order))):
             break
-    columns, (n_conditions, n_genes) = np.sort(before[1]), cells.values.shape
+    columns = np.sort(before[1])
+    n_conditions, n_genes = cells.values.shape
     cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
     signs = signs[rows] * (1 if signs[rows].sum() >= 0 else -1)
     fit = Fit("order", rows, columns, signs, gains[rows], cost + math.lgamma(len(columns) + 1))
@@ -52,7 +57,8 @@ def _log_totals(length: int) -> Floats:
 
 def _reordered(cells: Cells, rows: Ints, signs: Ints, order: Ints, strictness: float) -> Ints:
     """The conditions on whose place in the order the genes agree, by that place."""
-    values, seen = cells.values[:, rows] * signs.astype(np.float32), cells.seen[:, rows]
+    values = cells.values[:, rows] * signs.astype(np.float32)
+    seen = cells.seen[:, rows]
     # Conditions x the order: how many more genes are above than below.
     leads = np.array([(np.sign(values - values[c]) * seen) @ seen[c] for c in order]).T
     before = np.hstack([np.zeros((len(values), 1)), np.cumsum(leads, axis=1)])

@@ -1,12 +1,10 @@
 """Cheng and Church's delta-biclusters: delete, add, mask, and repeat."""
 
-from typing import Annotated, Literal
-
 import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Run
-from biquarry.kit import Bicluster, Floats, Ints, collect
+from biquarry.kit import Bicluster, BoundOrAuto, Floats, Ints, collect
 
 _AUTO_SHARE = 0.2
 
@@ -21,7 +19,7 @@ class ChengChurch(Miner):
         "extend is our rule, in the spirit of Qu et al. 2005."
     )
 
-    delta: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+    delta: BoundOrAuto = Field(
         default="auto", description="The largest residue. auto: a fifth of the whole matrix's."
     )
     alpha: float = Field(
@@ -38,7 +36,9 @@ class ChengChurch(Miner):
         missing = np.isnan(data.values)
         seen = data.values[~missing]
         if min(data.values.shape) < 2 or not len(seen):
-            return Findings([], notes=["A residue needs two genes and two conditions with values."])
+            return Findings(
+                [], if_empty="A residue needs two genes and two conditions with values."
+            )
         # The matrix's range is the unit, and missing and masked cells are uniform in it.
         unit = float(np.ptp(seen)) or 1.0
         values = ((data.values - seen.min()) / unit).astype(np.float32)
@@ -55,7 +55,8 @@ class ChengChurch(Miner):
                 signs, columns = added(values, *deleted(masked, bound, self.alpha), bound)
                 if self.extend:
                     signs, columns = _extended(values, signs, columns, bound)
-                rows, residue = np.flatnonzero(signs), scores(values, signs, columns)[3]
+                rows = np.flatnonzero(signs)
+                residue = scores(values, signs, columns)[3]
                 masked[np.ix_(rows, columns)] = run.rng.random(
                     (len(rows), len(columns)), np.float32
                 )
@@ -72,7 +73,8 @@ def _extended(values: Floats, signs: Floats, columns: Ints, bound: float) -> tup
     """Add the best outsiders, twice as many after a success, until not even the best one fits."""
     from biquarry_plugins.classic.cheng_church_kernels import scores
 
-    count, (plain, inverted, across, _) = 1, scores(values, signs, columns)
+    count = 1
+    plain, inverted, across, _ = scores(values, signs, columns)
     while count:
         across[columns] = np.inf
         costs = np.append(np.where(signs == 0, np.minimum(plain, inverted), np.inf), across)
@@ -82,12 +84,8 @@ def _extended(values: Floats, signs: Floats, columns: Ints, bound: float) -> tup
         more_columns = np.union1d(columns, best[best >= len(signs)] - len(signs))
         trial = scores(values, more_signs, more_columns)
         if len(best) and trial[3] <= bound:
-            signs, columns, count, (plain, inverted, across, _) = (
-                more_signs,
-                more_columns,
-                2 * count,
-                trial,
-            )
+            signs, columns, count = more_signs, more_columns, 2 * count
+            plain, inverted, across, _ = trial
         else:
             count //= 2
     return signs, columns

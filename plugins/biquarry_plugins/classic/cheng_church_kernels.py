@@ -23,9 +23,8 @@ def deleted(values: Floats, bound: float, alpha: float) -> tuple[Floats, Ints]:
         by_row = turn % 2 == 0 if is_multiple else down[:n].max() >= across[:m].max()
         own, other = (down[:n], across[:m]) if by_row else (across[:m], down[:n])
         if is_multiple:
-            worst = np.flatnonzero(own > alpha * residue)[
-                : len(own) * (by_row or m >= _MANY_COLUMNS)
-            ]
+            most = len(own) if by_row or m >= _MANY_COLUMNS else 0
+            worst = np.flatnonzero(own > alpha * residue)[:most]
             n_idle = 0 if len(worst) else n_idle + 1
             is_multiple = n_idle < 2
         elif n * m > _MANY_CELLS:
@@ -62,7 +61,9 @@ def _fill_scores(block: Floats, n: int, m: int, down: Floats, across: Floats) ->
     mean, share = across[:m].mean(), np.float32(1 / m)
     down[:n] = 0
     for column in range(m):
-        line, effect, total = block[column], np.float32(across[column] - mean), np.float32(0)
+        line = block[column]
+        effect = np.float32(across[column] - mean)
+        total = np.float32(0)
         for row in range(n):
             square = (line[row] - levels[row] - effect) ** 2
             down[row] += square * share
@@ -75,7 +76,8 @@ def _fill_scores(block: Floats, n: int, m: int, down: Floats, across: Floats) ->
 def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats, Floats, float]:
     """Against the block: every row's score, plain and inverted; every column's; and its residue."""
     n_rows, n_columns = values.shape
-    inside, members = np.zeros(n_columns, np.float32), np.flatnonzero(signs)
+    inside = np.zeros(n_columns, np.float32)
+    members = np.flatnonzero(signs)
     inside[columns] = 1 / len(columns)
     levels, effects = np.zeros(n_rows, np.float32), np.zeros(n_columns, np.float32)
     for row in range(n_rows):

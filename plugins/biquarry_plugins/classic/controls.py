@@ -3,15 +3,19 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, NotApplicable, Run
-from biquarry.kit import Bicluster, cluster_patterns, collect, single_threaded, standardised
-
-Count = Annotated[int, Field(ge=1)] | Literal["auto"]
+from biquarry.kit import (
+    Bicluster,
+    CountOrAuto,
+    cluster_patterns,
+    collect,
+    single_threaded,
+    standardised,
+)
 
 
 class KMeans(Miner):
@@ -21,7 +25,9 @@ class KMeans(Miner):
     needs = Needs.COMPLETE
     paper = "Arthur and Vassilvitskii 2007, through scikit-learn"
 
-    k: Count = Field(default="auto", description="Clusters. auto: one for 50 genes, up to 100.")
+    k: CountOrAuto = Field(
+        default="auto", description="Clusters. auto: one for 50 genes, up to 100."
+    )
     starts: int = Field(default=3, ge=1, description="The best of so many starts is kept.")
 
     def mine(self, data: Dataset, run: Run) -> Findings:
@@ -41,7 +47,7 @@ class Ica(Miner):
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Hyvarinen 1999, through scikit-learn's FastICA"
 
-    n_components: Count = Field(
+    n_components: CountOrAuto = Field(
         default="auto", description="Components. auto: one for 2 conditions or 50 genes, up to 50."
     )
     cut: float = Field(default=3.0, gt=0, description="A tail starts at this robust z-score.")
@@ -83,7 +89,7 @@ class Spectral(Miner):
     paper = "Kluger, Basri, Chang and Gerstein 2003, through scikit-learn"
     departures = "A gene cluster gives one pattern, not one for each cluster of conditions."
 
-    k: Count = Field(
+    k: CountOrAuto = Field(
         default="auto", description="Gene clusters. auto: one for 100 genes, up to 30."
     )
 

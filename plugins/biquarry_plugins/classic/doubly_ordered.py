@@ -28,10 +28,8 @@ def _faults(block: Floats, slack: float) -> Floats:
 def _pruned(values: Floats, rows: Ints, columns: Ints, slack: float) -> tuple[Ints, Ints]:
     while True:
         block = values[np.ix_(rows, columns)]
-        rows, columns = (
-            rows[np.argsort(block.mean(axis=1))],
-            columns[np.argsort(block.mean(axis=0))],
-        )
+        rows = rows[np.argsort(block.mean(axis=1))]
+        columns = columns[np.argsort(block.mean(axis=0))]
         block = values[np.ix_(rows, columns)]
         # A cell that is too high is as much at fault as those that it leaves under it.
         faults = _faults(block, slack) + _faults(-block[::-1, ::-1], slack)[::-1, ::-1]

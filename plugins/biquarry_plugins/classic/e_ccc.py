@@ -2,13 +2,26 @@
 
 import math
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Findings, InputError, Levels, Needs, PatternSet, Run
-from biquarry.kit import Bicluster, EnumeratingMiner, Floats, Ints, best_distinct, collect, maximal
+from biquarry.kit import (
+    Bicluster,
+    CountOrAuto,
+    EnumeratingMiner,
+    Floats,
+    Ints,
+    best_distinct,
+    chance_ceiling,
+    collect,
+    maximal,
+    shuffled,
+)
+
+_TAIL = 25
 
 
 class ECcc(EnumeratingMiner):
@@ -21,7 +34,10 @@ class ECcc(EnumeratingMiner):
     name = "e-ccc"
     needs = Needs.ORDERED
     paper = "Madeira and Oliveira 2009"
-    departures = "A step is judged against the gene's spread, not against the value before it."
+    departures = (
+        "A step is judged against the gene's spread, not against the value before it. Steps in "
+        "noise are no first-order chain, so patterns must beat shuffled data too."
+    )
 
     discretizer: Discretizer = Field(
         default={"name": "trend"},
@@ -33,40 +49,50 @@ class ECcc(EnumeratingMiner):
     missing: Literal["error", "exclude"] = Field(
         default="error", description="A cell without a symbol is a mismatch, or bars its gene."
     )
-    min_genes: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    min_genes: CountOrAuto = Field(
         default="auto", description="The fewest genes. auto: one in 500, and at least 5."
     )
     min_steps: int = Field(default=3, ge=1, description="The fewest symbols in a model.")
     alpha: float = Field(
         default=0.01, gt=0, le=1, description="The largest adjusted p. 1 keeps all."
     )
+    shuffle: bool = Field(default=True, description="With alpha below 1, also beat shuffled data.")
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        levels = self.discretizer.discretize(data)
         least = max(5, len(data.genes) // 500) if self.min_genes == "auto" else self.min_genes
+        patterns = self._significant(data, least, run)
+        if patterns and self.shuffle and self.alpha < 1:
+            null = self._significant(data.with_values(shuffled(data.values, run.rng)), least, run)
+            if null:
+                tail = np.unique([-math.log(self.alpha), *null.scores["surprise"]])[-_TAIL:]
+                ceiling = min(chance_ceiling(tail, 1), 2 * tail[-1])  # few make a poor tail
+                patterns = patterns[patterns.scores["surprise"] > ceiling]
+        why = f"No course of {least} genes is significant."
+        return Findings(self._kept(patterns, run), resolved={"min_genes": least}, if_empty=why)
+
+    def _significant(self, data: Dataset, least: int, run: Run) -> PatternSet:
+        """The models of at least so many genes that pass the paper's test, best first."""
+        levels = self.discretizer.discretize(data)
         symbols = levels.first.T[int(levels.of_steps) :].astype(np.int8)
         if self.opposite:  # each gene gets a mirror image, after all the genes
-            symbols = np.hstack(
-                [symbols, np.where(symbols < 0, -1, len(levels.names) - 1 - symbols)]
-            )
+            mirrored = np.where(symbols < 0, -1, len(levels.names) - 1 - symbols)
+            symbols = np.hstack([symbols, mirrored])
         symbols = np.ascontiguousarray(symbols, np.int8)
-        from_start = partial(
-            self._from_start, data, levels, symbols, _chain(symbols, levels), least
-        )
+        chain = _chain(symbols, levels)
+        from_start = partial(self._from_start, data, levels, symbols, chain, least)
         found, n_models = list[Bicluster](), 0
         for models, count in run.map(from_start, range(len(symbols)), "Time points"):
-            found, n_models = found + models, n_models + count
+            found += models
+            n_models += count
             if len(found) > self.max_patterns:
                 raise self._refusal()
         patterns = collect(found, data)
-        if found:
-            surprise = patterns.scores["surprise"]
-            surprise[:] = np.maximum(surprise - math.log(n_models), 0)
-            patterns = patterns[np.argsort(-surprise, kind="stable")]
-            patterns = patterns[patterns.scores["surprise"] >= -math.log(self.alpha)]
-        patterns = self._kept(patterns, run)
-        notes = [f"No course of {least} genes is significant."] * (not patterns)
-        return Findings(patterns, resolved={"min_genes": least}, notes=notes)
+        if not found:
+            return patterns
+        surprise = patterns.scores["surprise"]
+        surprise[:] = np.maximum(surprise - math.log(n_models), 0)
+        patterns = patterns[np.argsort(-surprise, kind="stable")]
+        return patterns[patterns.scores["surprise"] >= -math.log(self.alpha)]
 
     def _kept(self, patterns: PatternSet, run: Run) -> PatternSet:
         patterns = patterns[maximal(patterns, "cells", run)]

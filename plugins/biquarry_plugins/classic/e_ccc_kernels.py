@@ -50,9 +50,8 @@ def models_from(
         if max(surprise - math.log(count), 0) < least_surprise:
             continue
         for symbol in range(n_symbols if start else 0):
-            is_closed &= len(_matching(symbols[start - 1], symbol, rows, errors, bounds)[0]) < len(
-                rows
-            )
+            kept, _ = _matching(symbols[start - 1], symbol, rows, errors, bounds)
+            is_closed &= len(kept) < len(rows)
         rows = rows if n_rows == bounds.n_genes else _without_doubles(rows, bounds.n_genes)
         if is_closed and len(rows) >= bounds.min_genes:
             members.append(rows)
@@ -65,7 +64,9 @@ def models_from(
 def _matching(
     line: Ints, symbol: int, rows: Ints, errors: Ints, bounds: Bounds
 ) -> tuple[Ints, Ints]:
-    kept, spent, n_kept = np.empty_like(rows), np.empty_like(errors), 0
+    kept = np.empty_like(rows)
+    spent = np.empty_like(errors)
+    n_kept = 0
     for place in range(len(rows)):
         own = line[rows[place]]
         kept[n_kept] = rows[place]

@@ -69,8 +69,8 @@ class GenesAtWork(EnumeratingMiner):
         patterns = collect(sorted(found, key=lambda block: -block.scores["surprise"]), data)
         if self.keep == "top":
             patterns = best_distinct(patterns, "surprise", self.limit, self.max_overlap)
-        notes = ["No pattern of cases is beyond chance and permuted labels."] * (not found)
-        return Findings(patterns, notes=notes)
+        why = "No pattern of cases is beyond chance and permuted labels."
+        return Findings(patterns, if_empty=why)
 
     def _ceilings(
         self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
@@ -99,7 +99,8 @@ class GenesAtWork(EnumeratingMiner):
 
         cases, controls = (values[:, known[side]] for side in (is_case, ~is_case))
         # A probability of -1 is a missing value, or a gene without two different controls.
-        shares, seen = np.full(cases.shape, -1.0), np.count_nonzero(~np.isnan(controls), axis=1)
+        shares = np.full(cases.shape, -1.0)
+        seen = np.count_nonzero(~np.isnan(controls), axis=1)
         parts: tuple[np.ndarray, ...] = (
             np.nan_to_num(cases),
             ~np.isnan(cases),
@@ -145,7 +146,9 @@ class GenesAtWork(EnumeratingMiner):
         from biquarry_plugins.classic.genes_at_work_kernels import count_genes
 
         counts = count_genes(shares, sets, self.delta)
-        return -log_expected(len(shares), shares.shape[1], self.delta, sets.sum(axis=1), counts)
+        n_genes, n_cases = shares.shape
+        seen = float(np.mean(shares >= 0))
+        return -log_expected(n_genes, n_cases, self.delta, sets.sum(axis=1), counts, seen or 1)
 
     def _narrowed(self, shares: Floats, sets: Mask) -> Iterator[Mask]:
         """The best sets, less one case after another while that brings in enough genes."""
@@ -184,14 +187,20 @@ class GenesAtWork(EnumeratingMiner):
         return sets
 
 
-def log_expected(n_genes: int, n_cases: int, delta: float, j: Ints, k: Ints) -> Floats:
-    """The log of the paper's N: how many maximal patterns of k genes and j cases chance gives."""
+def log_expected(
+    n_genes: int, n_cases: int, delta: float, j: Ints, k: Ints, seen: float = 1
+) -> Floats:
+    """The log of the paper's N: how many maximal patterns of k genes and j cases chance gives.
+
+    `seen` is the share of the cells with a value. Fewer genes than expected are no surprise.
+    """
     from scipy.special import gammaln, xlog1py
 
     def ways(total: int, chosen: Ints) -> Floats:
         return np.asarray(gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))
 
-    narrow = (j - 1) * math.log(delta) + np.log(j - (j - 1) * delta)
+    narrow = (j - 1) * math.log(delta) + np.log(j - (j - 1) * delta) + j * math.log(seen)
+    k = np.maximum(k, (n_genes * np.exp(narrow)).astype(int))
     no_other_gene = xlog1py(n_genes - k, -np.exp(narrow))
     no_other_case = xlog1py(n_cases - j, -(np.minimum((1 + 1 / j) * delta, 0.999) ** k.clip(1)))
     return np.asarray(

@@ -7,6 +7,10 @@ import numpy as np
 from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
 _KNOTS = 32  # with more cases than this, the estimate is interpolated
+_REACH, _STEPS = 6, 500  # the normal distribution function is tabled: to so many widths, so finely
+_NORMAL = np.array(
+    [0.5 * math.erfc(-z / math.sqrt(2)) for z in np.arange(-_REACH, _REACH + 1, 1 / _STEPS)]
+)
 
 
 @kernel
@@ -15,7 +19,8 @@ def fill_shares(
 ) -> None:
     """A Gaussian kernel estimate with Silverman's bandwidth, from each gene's sorted controls."""
     for gene in range(len(cases)):
-        own, columns = controls[gene, : counts[gene]], np.flatnonzero(is_seen[gene])
+        own = controls[gene, : counts[gene]]
+        columns = np.flatnonzero(is_seen[gene])
         if not len(columns) or len(own) < 2 or own[0] == own[-1]:
             continue
         middle = (own[len(own) * 3 // 4] - own[len(own) // 4]) / 1.34
@@ -30,20 +35,27 @@ def fill_shares(
 
 @inline
 def _cumulative(points: Floats, controls: Floats, width: float) -> Floats:
-    totals = np.searchsorted(controls, points - 6 * width).astype(np.float64)
-    for place, end in enumerate(np.searchsorted(controls, points + 6 * width)):
-        for control in controls[int(totals[place]) : end]:
-            totals[place] += 0.5 * math.erfc((control - points[place]) / (width * math.sqrt(2)))
-    return totals / len(controls)
+    totals, steps = np.empty(len(points)), _STEPS / width
+    for place, point in enumerate(points):
+        total = 0.0
+        for control in controls:
+            at = min(max((point - control) * steps + _REACH * _STEPS, 0), 2 * _REACH * _STEPS)
+            below = np.uint32(at)
+            total += _NORMAL[below] + (at - below) * (_NORMAL[below + 1] - _NORMAL[below])
+        totals[place] = total / len(controls)
+    return totals
 
 
 @kernel
 def windows(shares: Floats, order: Ints, delta: float, least: int) -> Mask:
     """Each gene's maximal sets of at least `least` cases within delta, as rows of one table."""
-    spans = []
+    spans, ranked = [], np.empty(shares.shape[1])
     for gene in range(len(shares)):
-        ranked, end = shares[gene][order[gene]], 0
-        for first in range(np.count_nonzero(ranked < 0), len(ranked) - least + 1):
+        end = n_missing = 0
+        for place, case in enumerate(order[gene]):
+            ranked[place] = shares[gene, case]
+            n_missing += ranked[place] < 0
+        for first in range(n_missing, len(ranked) - least + 1):
             before = end
             while end < len(ranked) and ranked[end] - ranked[first] <= delta:
                 end += 1
@@ -75,10 +87,18 @@ def genes_of(shares: Floats, held: Mask, delta: float) -> Ints:
 
 @kernel
 def count_genes(shares: Floats, sets: Mask, delta: float) -> Ints:
-    counts, members = np.zeros(len(sets), np.int64), [np.flatnonzero(held) for held in sets]
-    for line in shares:
-        for number, cases in enumerate(members):
-            counts[number] += _is_narrow(line, cases, delta)
+    """The genes of each set. Three of its cases, read along the genes, rule most of them out."""
+    counts, turned = np.zeros(len(sets), np.int64), shares.T.copy()
+    likely = np.empty(len(shares), np.int64)
+    for number, held in enumerate(sets):
+        cases, n_likely = np.flatnonzero(held), 0
+        a, b, c = turned[cases[0]], turned[cases[len(cases) // 2]], turned[cases[-1]]
+        for gene in range(len(likely)):
+            likely[np.uint64(n_likely)] = gene
+            low = min(a[gene], b[gene], c[gene])
+            n_likely += (max(a[gene], b[gene], c[gene]) - low <= delta) & (low >= 0)
+        for gene in likely[:n_likely]:
+            counts[number] += _is_narrow(shares[gene], cases, delta)
     return counts
 
 
@@ -88,15 +108,21 @@ def without_worst_case(shares: Floats, sets: Mask, delta: float) -> Mask:
     fewer = sets.copy()
     for held in fewer:
         cases, blame = np.flatnonzero(held), np.zeros(len(held))
-        half = len(cases) // 2
-        for line in shares:
-            if _is_narrow(line, cases[:half], delta) or _is_narrow(line, cases[half:], delta):
-                ranked = cases[np.argsort(line[cases])]
-                blame[ranked[0]] += _is_narrow(line, ranked[1:], delta)
-                blame[ranked[-1]] += _is_narrow(line, ranked[:-1], delta)
-                if _is_narrow(line, cases, delta):
-                    blame[ranked[0]] -= 1
-                    blame[ranked[-1]] -= 1
+        for gene in range(len(shares)):
+            low = second_low = 2.0
+            high = second_high = -2.0
+            for case in cases:
+                share = shares[gene, case]
+                low, second_low = min(low, share), min(second_low, max(low, share))
+                high, second_high = max(high, share), max(second_high, min(high, share))
+                if second_high - second_low > delta:
+                    break
+            is_low_alone = high - second_low <= delta and second_low >= 0
+            is_high_alone = second_high - low <= delta and low >= 0
+            if high - low > delta and (is_low_alone or is_high_alone):
+                for case in cases:
+                    share = shares[gene, case]
+                    blame[case] += is_low_alone if share == low else is_high_alone and share == high
         held[cases[blame[cases].argmax()]] = False
     return fewer
 

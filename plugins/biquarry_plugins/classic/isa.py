@@ -1,31 +1,44 @@
 """The iterative signature algorithm, on many seeds at once."""
 
 from functools import partial
-from itertools import product
-from typing import Annotated, Any
+from itertools import chain, product
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, Run
-from biquarry.kit import Bicluster, Floats, best_distinct, collect, single_threaded, standardised
+from biquarry.kit import (
+    Bicluster,
+    Floats,
+    Listed,
+    MaxOverlap,
+    best_distinct,
+    chance_ceiling,
+    collect,
+    filled,
+    shuffled,
+    single_threaded,
+    standardised,
+)
 
-Thresholds = Annotated[list[Annotated[float, Field(ge=0)]], Field(min_length=1)]
+Thresholds = Annotated[Listed[Annotated[float, Field(ge=0)]], Field(min_length=1)]
 _ROUNDS, _SETTLED = 100, 0.99
 _SEEDS_AT_ONCE = 50
+_TAIL = 15
 
 
 class Isa(Miner):
     """Genes and conditions that pick each other out, by thresholds on their mean scores.
 
-    A module is kept if it is more robust than every module of the shuffled matrix.
+    A module is kept if shuffled data rarely have one so robust. A gap gets its gene's mean.
     """
 
     name = "isa"
-    needs = Needs.CENTRED | Needs.COMPLETE
+    needs = Needs.CENTRED
     paper = "Bergmann, Ihmels and Barkai 2003"
     departures = (
-        "Robustness and its filter follow the isa2 package. "
+        "Robustness follows the isa2 package, and its filter is stricter. "
         "Of near-copies, that of the strictest thresholds stays."
     )
 
@@ -35,47 +48,44 @@ class Isa(Miner):
     condition_thresholds: Thresholds = Field(default=[1.0, 1.5], description="Likewise.")
     n_seeds: int = Field(default=100, ge=1, description="Random starts for each pair.")
     limit: int = Field(default=100, ge=1, description="The most modules.")
-    max_overlap: float = Field(
-        default=0.5, ge=0, le=1, description="The share of the smaller's cells that two may share."
-    )
-
-    @field_validator("gene_thresholds", "condition_thresholds", mode="before")
-    @classmethod
-    def _listed(cls, given: Any) -> Any:
-        return given.split(",") if isinstance(given, str) else np.atleast_1d(given).tolist()
+    max_overlap: MaxOverlap = 0.5
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         real = _normalised(data.values)
-        null = _normalised(run.rng.permutation(data.values.ravel()).reshape(data.values.shape))
+        null = _normalised(shuffled(data.values, run.rng))
         # Seeds of several sizes: small ones reach small modules, and large ones are steadier.
         shares = np.resize([2, 10, 50], self.n_seeds)[:, None] / len(data.genes)
         seeds = run.rng.random((self.n_seeds, len(data.genes)), np.float32) < shares
         parts = np.array_split(seeds.astype(np.float32), -(-self.n_seeds // _SEEDS_AT_ONCE))
+
+        def fixed_points(
+            matrices: tuple[Floats, Floats], cuts: tuple[float, float]
+        ) -> list[Bicluster]:
+            return [*chain.from_iterable(run.map(partial(_modules, *matrices, *cuts), parts))]
+
         found = []
         with single_threaded():
             pairs = product(self.gene_thresholds, self.condition_thresholds)
-            for thresholds in sorted(pairs, key=lambda pair: (-pair[1], -pair[0])):
-                by_chance, modules = (
-                    [
-                        m
-                        for ms in run.map(partial(_modules, *matrices, *thresholds), parts)
-                        for m in ms
-                    ]
-                    for matrices in (null, real)
-                )
-                ceiling = max((module.scores["robustness"] for module in by_chance), default=0)
+            for cuts in sorted(pairs, key=lambda pair: (-pair[1], -pair[0])):
+                by_chance, modules = fixed_points(null, cuts), fixed_points(real, cuts)
+                ceiling = _ceiling(by_chance)
                 modules.sort(key=lambda module: -module.scores["robustness"])
                 found += [module for module in modules if module.scores["robustness"] > ceiling]
         kept = best_distinct(
             collect(found, data), np.zeros(len(found)), self.limit, self.max_overlap
         )
-        return Findings(
-            kept, notes=["No module is more robust than shuffled data's."] * (not found)
-        )
+        return Findings(kept, if_empty="No module is more robust than shuffled data's.")
+
+
+def _ceiling(by_chance: list[Bicluster]) -> float:
+    """Seeds that reach one module count once."""
+    tail = np.unique([round(module.scores["robustness"], 2) for module in by_chance])[-_TAIL:]
+    return chance_ceiling(tail, 1) if len(tail) else 0.0
 
 
 def _normalised(values: Floats) -> tuple[Floats, Floats]:
     """Genes x conditions with standard conditions, and conditions x genes with standard genes."""
+    values = filled(values)
     return standardised(values.T).T.astype(np.float32), standardised(values).T.astype(np.float32)
 
 
@@ -88,26 +98,27 @@ def _modules(
         conditions = _thresholded(genes @ to_conditions, condition_cut)
         gene_scores = conditions @ to_genes
         before, genes = genes, _thresholded(gene_scores, gene_cut)
-        is_settled = np.abs(np.einsum("ij,ij->i", before, genes)) > _SETTLED * np.linalg.norm(
-            before, axis=1
-        )
-        for down, across, own in zip(
-            *(a[is_settled] for a in (genes, conditions, gene_scores)), strict=True
-        ):
-            rows, columns = np.flatnonzero(down), np.flatnonzero(across)
-            both_ways = (down @ own) * (down[rows] @ to_conditions[rows] @ across)
-            sign = np.sign(down.sum()) or 1  # most genes count as positive
-            genes_have = {
-                "sign": np.sign(sign * down[rows]).astype(int),
-                "weight": np.abs(down[rows]),
-            }
-            scores = {"robustness": np.sqrt(abs(both_ways))}
-            found += [
-                Bicluster(rows, columns, scores, genes_have, {"weight": sign * across[columns]})
-            ] * (len(rows) > 1)
+        agreement = np.abs(np.einsum("ij,ij->i", before, genes))
+        is_settled = agreement > _SETTLED * np.linalg.norm(before, axis=1)
+        for seed in np.flatnonzero(is_settled & (np.count_nonzero(genes, axis=1) > 1)):
+            found.append(_module(genes[seed], conditions[seed], gene_scores[seed], to_conditions))
         if not len(genes := genes[~is_settled & genes.any(axis=1)]):
             break
     return found
+
+
+def _module(down: Floats, across: Floats, gene_scores: Floats, to_conditions: Floats) -> Bicluster:
+    """A fixed point's thresholded genes and conditions. Most genes count as positive."""
+    rows, columns = np.flatnonzero(down), np.flatnonzero(across)
+    both_ways = (down @ gene_scores) * (down[rows] @ to_conditions[rows] @ across)
+    sign = np.sign(down.sum()) or 1
+    return Bicluster(
+        rows,
+        columns,
+        {"robustness": float(np.sqrt(abs(both_ways)))},
+        {"sign": np.sign(sign * down[rows]).astype(int), "weight": np.abs(down[rows])},
+        {"weight": sign * across[columns]},
+    )
 
 
 def _thresholded(scores: Floats, cut: float) -> Floats:

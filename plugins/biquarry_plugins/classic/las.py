@@ -1,7 +1,7 @@
 """Large average submatrices, with many searches at once."""
 
-from functools import partial
-from typing import Annotated, Literal
+from functools import lru_cache, partial
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,16 +9,21 @@ from pydantic import Field
 from biquarry import Dataset, Findings, Miner, Needs, Run
 from biquarry.kit import (
     Bicluster,
+    CountOrAuto,
     Floats,
     Ints,
     Mask,
     collect,
+    filled,
     log_choices,
+    row_quantiles,
+    shuffled,
     single_threaded,
     standardised,
 )
 
 _ROUNDS = 50
+_CHANCE_MARGIN = 1.5  # one shuffle's best score, to one that few shuffles reach
 _SEARCHES_AT_ONCE = 50
 
 
@@ -26,47 +31,74 @@ class Las(Miner):
     """Blocks whose average is too high or too low for Gaussian noise, each taken off in turn.
 
     The score is -log of a Bonferroni bound on the chance of so large a block with such a mean.
+    A missing value counts as 0.
     """
 
     name = "las"
-    needs = Needs.CENTRED | Needs.COMPLETE
+    needs = Needs.CENTRED
     paper = "Shabalin, Weigman, Perou and Nobel 2009"
     departures = (
         "Columns are centred on medians, and high and low blocks compete in one list. "
-        "A block that is two others is split."
+        "A block that is two others is split. Noise need not be Gaussian, so blocks must also beat "
+        "shuffled data."
     )
 
     n_biclusters: int = Field(default=30, ge=1, description="The most biclusters.")
-    searches: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    searches: CountOrAuto = Field(
         default="auto", description="Starts for each. auto: from 500 down to 100, by the size."
     )
-    min_score: float = Field(default=5.0, description="Stop below this score.")
+    min_score: float | Literal["auto"] = Field(
+        default="auto", description="Stop below this score. auto: well above shuffled data's best."
+    )
     sides: Literal["high", "low", "both"] = Field(default="both", description="The blocks to seek.")
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        values = standardised(data.values.T).T
-        # Around the means, high blocks would leave all other genes as one low block.
-        medians = np.median(values, axis=0)
-        medians[np.mean(values == medians, axis=0) > 0.1] = 0  # that of a 0/1 column is no centre
-        values = np.ascontiguousarray(values - medians, np.float32)
         count = self.searches
-        count = int(np.clip(5e7 // values.size, 100, 500)) if count == "auto" else count
+        count = int(np.clip(5e7 // data.values.size, 100, 500)) if count == "auto" else count
         signs = np.resize({"high": [1], "low": [-1], "both": [1, -1]}[self.sides], count)
-        costs = [np.array([log_choices(n, k + 1) for k in range(n)]) for n in values.shape]
-        found, quiet = [], Run(threads=run.threads)
+        found, values = [], _normalised(data.values)
         with single_threaded(), run.progress("Biclusters", self.n_biclusters) as advance:
+            least = self.min_score
+            if least == "auto":
+                null = shuffled(data.values, run.rng)
+                # A real block lifts its genes' means, and no shuffle would undo that.
+                null = _normalised(null - filled(null).mean(axis=1, keepdims=True))
+                least = round(_CHANCE_MARGIN * max(_searched(null, signs, run)[0].max(), 0) + 5, 1)
             for _ in range(self.n_biclusters):
-                parts = np.array_split(signs, -(-count // _SEARCHES_AT_ONCE))
-                starts = [_starts(values.shape, part, run.rng) for part in parts]
-                searched = quiet.map(partial(_search, values, costs), starts)
-                best = _best(values, *map(np.concatenate, zip(*searched, strict=True)))
-                if best.scores["score"] < self.min_score:
+                best = _best(values, *_searched(values, signs, run))
+                if best.scores["score"] < least:
                     break
                 found.append(best)
-                values[np.ix_(best.rows, best.columns)] -= best.scores["mean"]
+                cells = np.ix_(best.rows, best.columns)
+                seen = ~np.isnan(data.values[cells])
+                values[cells] -= seen * values[cells].sum(where=seen) / max(seen.sum(), 1)
                 advance()
-        notes = [f"No block has a score of {self.min_score:g}."] * (not found)
-        return Findings(collect(found, data), resolved={"searches": count}, notes=notes)
+        why = f"No block has a score of {least:g}."
+        resolved = {"searches": count, "min_score": least}
+        return Findings(collect(found, data), resolved=resolved, if_empty=why)
+
+
+def _normalised(values: Floats) -> Floats:
+    gaps = np.isnan(values.T)
+    arrays = np.where(gaps, np.nan, standardised(filled(values.T)))
+    # Around the means, high blocks would leave all other genes as one low block.
+    medians = row_quantiles(arrays, np.array([0.5]))
+    medians[np.mean(arrays == medians, axis=1) > 0.1] = 0  # that of a 0/1 column is no centre
+    return np.ascontiguousarray(np.where(gaps, 0, arrays - medians).T, np.float32)
+
+
+def _searched(values: Floats, signs: Ints, run: Run) -> tuple[Floats, Mask, Mask]:
+    """The score, rows and columns that a search from a random start reaches, for each sign."""
+    parts = np.array_split(signs, -(-len(signs) // _SEARCHES_AT_ONCE))
+    starts = [_starts(values.shape, part, run.rng) for part in parts]
+    searched = Run(threads=run.threads).map(partial(_search, values), starts)
+    scores, rows, columns = map(np.concatenate, zip(*searched, strict=True))
+    return scores, rows, columns
+
+
+@lru_cache(maxsize=2)
+def _costs(total: int) -> Floats:
+    return np.array([log_choices(total, count + 1) for count in range(total)])
 
 
 def _starts(shape: tuple[int, ...], signs: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
@@ -78,44 +110,24 @@ def _starts(shape: tuple[int, ...], signs: Ints, rng: np.random.Generator) -> tu
     return (columns * signs[:, None]).astype(np.float32), n_rows
 
 
-def _search(
-    values: Floats, costs: list[Floats], start: tuple[Floats, Ints]
-) -> tuple[Floats, Mask, Mask]:
+def _search(values: Floats, start: tuple[Floats, Ints]) -> tuple[Floats, Mask, Mask]:
     """Take the best rows and the best columns in turns: at fixed sizes, then at the best."""
     from biquarry_plugins.classic.las_kernels import take_best
 
     columns, n_rows = start
-    signs, n_columns = np.sign(columns.sum(axis=1)), np.count_nonzero(columns, axis=1)
+    signs = np.sign(columns.sum(axis=1))
+    n_columns = np.count_nonzero(columns, axis=1)
     scores, rows = np.zeros(len(signs)), np.zeros((len(signs), len(values)), np.float32)
+    down, across = (_costs(len(values)), n_rows), (_costs(values.shape[1]), n_columns)
     for may_resize in (False, True):
         active = np.arange(len(signs))
         for _ in range(_ROUNDS):
             before = columns[active]
             sums = before @ values.T
-            take_best(
-                sums,
-                np.sort(sums),
-                active,
-                may_resize,
-                costs[0],
-                n_rows,
-                costs[1],
-                n_columns,
-                scores,
-            )
+            take_best(sums, np.sort(sums), active, may_resize, *down, *across, scores)
             rows[active] = sums = sums * signs[active, None]
             sums = sums @ values
-            take_best(
-                sums,
-                np.sort(sums),
-                active,
-                may_resize,
-                costs[1],
-                n_columns,
-                costs[0],
-                n_rows,
-                scores,
-            )
+            take_best(sums, np.sort(sums), active, may_resize, *across, *down, scores)
             columns[active] = sums * signs[active, None]
             if not len(active := active[(columns[active] != before).any(axis=1)]):
                 break

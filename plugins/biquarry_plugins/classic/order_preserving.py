@@ -1,20 +1,22 @@
 """Order-preserving submatrices, grown from the orders that two genes have in common."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 from pydantic import Field
 
-from biquarry import Dataset, Findings, Miner, Needs, Run, mine_within
+from biquarry import Dataset, Findings, Miner, Run, mine_within
 from biquarry.kit import (
     Bicluster,
     Floats,
     Ints,
+    MaxOverlap,
     best_distinct,
     chance_ceiling,
     collect,
+    filled,
     grow_uncovered,
     highest,
     log_choices,
@@ -23,7 +25,7 @@ from biquarry.kit import (
 )
 from biquarry_plugins.classic.doubly_ordered import doubly_ordered
 
-_PAIR_CELLS = 5e7  # pairs x conditions, for the seeds
+_PAIR_CELLS = 2e8  # pairs x conditions, for the seeds
 _SEED_CELLS = 6e7  # seeds x genes x the square root of the conditions
 _FEWEST_SEEDS, _MOST_SEEDS = 400, 1000
 _ROUNDS, _CORE, _VOTERS = 12, 8, 60
@@ -32,11 +34,11 @@ _ROUNDS, _CORE, _VOTERS = 12, 8, 60
 class OrderPreserving(Miner):
     """Genes whose values follow one order over a set of conditions, or its reverse.
 
-    The condition column `rank` gives the order. A pattern must beat those of shuffled data.
+    The condition column `rank` gives the order. A pattern must beat those of shuffled data. A gap
+    gets its gene's mean.
     """
 
     name = "order-preserving"
-    needs = Needs.COMPLETE
     paper = "Ben-Dor, Chor, Karp and Yakhini 2003"
     departures = (
         "Seeds are common subsequences, as in Wang et al. 2016, and genes and conditions are then "
@@ -61,28 +63,28 @@ class OrderPreserving(Miner):
         default=False, description="Also ask for one order of the genes, and start from bimax."
     )
     limit: int = Field(default=100, ge=1, description="The most patterns.")
-    max_overlap: float = Field(
-        default=0.5, ge=0, le=1, description="The share of the smaller's cells that two may share."
-    )
+    max_overlap: MaxOverlap = 0.5
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        found: list[Bicluster] = []
-        if self.ordered_genes:
-            starts = mine_within(data, "bimax", run)
-            blocks = doubly_ordered(data.values, starts.patterns, self.tolerance)
-            found = [
-                b
-                for b in blocks
-                if len(b.rows) >= self.min_genes and len(b.columns) >= self.min_conditions
-            ]
-        elif len(data.genes) >= self.min_genes and len(data.conditions) >= self.min_conditions:
-            values = standardised(data.values).astype(np.float32)
-            if found := _Search(self, values).patterns(run):
-                by_chance = _Search(self, shuffled(values, run.rng)).patterns(run)
-                tail = np.unique([0, *(block.scores["surprise"] for block in by_chance)])[-25:]
-                found = _with_news(found, chance_ceiling(tail, 1), values.shape)
+        search = self._doubly_ordered if self.ordered_genes else self._beyond_chance
+        found = search(data, run) if self._is_large(*data.values.shape) else []
         kept = best_distinct(collect(found, data), "surprise", self.limit, self.max_overlap)
-        return Findings(kept, notes=["No order is shared beyond chance."] * (not found))
+        return Findings(kept, if_empty="No order is shared beyond chance.")
+
+    def _beyond_chance(self, data: Dataset, run: Run) -> list[Bicluster]:
+        if not (found := _Search(self, data.values).patterns(run)):
+            return []
+        by_chance = _Search(self, shuffled(data.values, run.rng)).patterns(run)
+        tail = np.unique([0, *(block.scores["surprise"] for block in by_chance)])[-25:]
+        return _with_news(found, chance_ceiling(tail, 1), data.values.shape)
+
+    def _doubly_ordered(self, data: Dataset, run: Run) -> list[Bicluster]:
+        starts = mine_within(data, "bimax", run).patterns
+        blocks = doubly_ordered(filled(data.values), starts, self.tolerance)
+        return [block for block in blocks if self._is_large(len(block.rows), len(block.columns))]
+
+    def _is_large(self, n_genes: int, n_conditions: int) -> bool:
+        return n_genes >= self.min_genes and n_conditions >= self.min_conditions
 
 
 def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> list[Bicluster]:
@@ -97,10 +99,28 @@ def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> 
     return kept
 
 
-@dataclass
+def _paired(orders: Ints, ranks: Ints, run: Run) -> tuple[Ints, Ints]:
+    """Each gene's best partner among the next in a random ring, and the length that they share."""
+    from biquarry_plugins.classic.order_preserving_kernels import best_partners
+
+    ring = run.rng.permutation(len(orders))
+    count = min(32 * int(np.clip(_PAIR_CELLS // (32 * orders.size), 1, 7)), len(ring) - 1)
+    orders, ranks = orders[ring], ranks[np.append(ring, ring[:count])].T.copy()
+    found = np.zeros((len(ring), 2), np.int64)
+    run.each(
+        lambda part: best_partners(orders, ranks, part.start, count, found[part]),
+        len(ring),
+        64,
+        "Pairing genes",
+    )
+    partners, lengths = found[ring.argsort()].T
+    return ring[partners], lengths
+
+
 class _Search:
-    miner: OrderPreserving
-    values: Floats
+    def __init__(self, miner: OrderPreserving, values: Floats) -> None:
+        self.miner = miner
+        self.values = standardised(filled(values)).astype(np.float32)
 
     @cached_property
     def turned(self) -> Floats:
@@ -116,37 +136,20 @@ class _Search:
 
     def patterns(self, run: Run) -> list[Bicluster]:
         """Each gene is paired with the best of some random partners. The best pairs go first."""
-        from biquarry_plugins.classic.order_preserving_kernels import best_partners, common_order
+        from biquarry_plugins.classic.order_preserving_kernels import common_order
 
         n_genes, n_conditions = self.values.shape
         orders = np.argsort(self.values).astype(np.int32)
         ranks = np.argsort(orders).astype(np.int32)
-        shifts = (
-            1
-            + run.rng.permutation(n_genes - 1)[: max(int(_PAIR_CELLS // self.values.size), 30)][
-                :200
-            ]
-        )
-        partners, lengths = np.zeros((2, n_genes), np.int64)
-        run.each(
-            lambda part: best_partners(
-                orders, ranks, part.start, shifts, partners[part], lengths[part]
-            ),
-            n_genes,
-            64,
-            "Pairing genes",
-        )
+        partners, lengths = _paired(orders, ranks, run)
 
         def grown(gene: int) -> Bicluster | None:
             block = self._grown(common_order(orders[gene], ranks[partners[gene]]))
             return block if block and block.scores["surprise"] > 0 else None
 
-        most = int(
-            np.clip(_SEED_CELLS // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
-        )
-        return grow_uncovered(
-            np.argsort(-lengths, kind="stable"), grown, lambda b: b.rows, run, most
-        )
+        most = np.clip(_SEED_CELLS // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
+        seeds = np.argsort(-lengths, kind="stable")
+        return grow_uncovered(seeds, grown, attrgetter("rows"), run, int(most))
 
     def _grown(self, order: Ints) -> Bicluster | None:
         from biquarry_plugins.classic.order_preserving_kernels import best_order, chain_lengths
@@ -155,22 +158,17 @@ class _Search:
         tolerance, best, best_gain = miner.tolerance, None, -math.inf
         for turn in range(_ROUNDS):
             lengths, signs = chain_lengths(self.turned, order, tolerance)
-            gains = self.rarity[: len(order) + 1] - [
-                log_choices(len(order), n) for n in range(len(order) + 1)
-            ]
-            gains = gains[lengths] - math.log(2)
-            rows = np.flatnonzero(
-                (lengths >= miner.consistency * len(order)) & (gains > 0.5 * math.log(n_genes))
-            )
-            gain = (
-                gains[rows].sum()
-                - log_choices(n_genes, len(rows))
-                - len(order) * math.log(n_conditions)
-            )
+            ways = [log_choices(len(order), n) for n in range(len(order) + 1)]
+            gains = self.rarity[: len(order) + 1] - ways - math.log(2)  # by length
+            fits = np.arange(len(gains)) >= miner.consistency * len(order)
+            rows = np.flatnonzero((fits & (gains > 0.5 * math.log(n_genes))).take(lengths))
+            evidence = gains[lengths[rows]]
+            cost = log_choices(n_genes, len(rows)) + len(order) * math.log(n_conditions)
+            gain = evidence.sum() - cost
             if len(rows) >= miner.min_genes and gain > best_gain:
-                sides = signs[rows].astype(int)
-                places = {"rank": np.arange(len(order))[:: int(np.sign(sides.sum() + 0.5))]}
-                columns = {"sign": sides * int(np.sign(sides.sum() + 0.5)), "evidence": gains[rows]}
+                way = -1 if signs[rows].sum() < 0 else 1  # most genes count as rising
+                columns = {"sign": way * signs[rows].astype(int), "evidence": evidence}
+                places = {"rank": np.arange(len(order))[::way]}
                 best, best_gain = Bicluster(rows, order, {"surprise": gain}, columns, places), gain
             elif turn >= 3:
                 break

@@ -8,7 +8,7 @@ from biquarry.kit import Floats, Ints, inline, kernel
 
 _AGREEING, _BY_CHANCE = 0.93, 0.55  # the genes that keep the order of two neighbours
 _LANES = 256
-_FAR = np.float32(1e30)
+_FAR, _NO_RANK = np.float32(1e30), np.int32(2**30)
 
 
 @inline
@@ -25,18 +25,54 @@ def _piles(order: Ints, ranks: Ints, sign: int, tops: Ints, piles: Ints) -> int:
 
 
 @kernel
-def best_partners(
-    orders: Ints, ranks: Ints, first: int, shifts: Ints, partners: Ints, lengths: Ints
-) -> None:
-    """For the genes from `first` on, the one at these shifts with the longest order in common."""
-    tops, piles = np.empty((2, orders.shape[1]), np.int32)
-    for place in range(len(partners)):
-        for shift in shifts:
-            other = (first + place + shift) % len(orders)
-            for sign in (1, -1):
-                length = _piles(orders[first + place], ranks[other], sign, tops, piles)
-                if length > lengths[place]:
-                    partners[place], lengths[place] = other, length
+def best_partners(orders: Ints, ranks: Ints, first: int, count: int, found: Ints) -> None:
+    """For the genes from `first` on: which of the next `count` has the longest order in common.
+
+    `ranks` is conditions x genes, and wraps around. This is patience sorting for all the partners
+    at once. A row of `found` gets the partner and the length.
+    """
+    n_genes, n_conditions = orders.shape
+    tops = np.empty((n_conditions + 2, count), np.int32)
+    tops[0] = -1
+    for gene in range(first, first + len(found)):
+        for order in (orders[gene][::1], orders[gene][::-1]):
+            n_piles = 1
+            _fill(tops[1], _NO_RANK)
+            for condition in order:
+                line = ranks[condition, gene + 1 :]
+                for pile in range(n_piles, 0, -1):
+                    _lay(line, tops[pile - 1], tops[pile])
+                if _least(tops[n_piles]) < _NO_RANK:
+                    n_piles += 1
+                    _fill(tops[n_piles], _NO_RANK)
+            if n_piles - 1 > found[gene - first, 1]:
+                partner = (tops[n_piles - 1] < _NO_RANK).argmax()
+                found[gene - first, 0] = (gene + 1 + partner) % n_genes
+                found[gene - first, 1] = n_piles - 1
+
+
+@inline
+def _lay(ranks: Ints, before: Ints, tops: Ints) -> None:
+    """Put each partner's rank on a pile, if that lowers its top and the pile before is lower."""
+    for other in range(len(tops)):
+        rank = ranks[other]
+        tops[other] = min(
+            tops[other], max(rank, _NO_RANK if before[other] >= rank else np.int32(0))
+        )
+
+
+@inline
+def _fill(line: Ints | Floats, value: int | np.int32 | np.float32) -> None:
+    for place in range(len(line)):
+        line[place] = value
+
+
+@inline
+def _least(line: Ints) -> int:
+    least = line[0]
+    for place in range(len(line)):
+        least = min(least, line[place])
+    return int(least)
 
 
 @kernel
@@ -64,37 +100,52 @@ def chain_lengths(turned: Floats, order: Ints, tolerance: float) -> tuple[Ints, 
     """
     most_gaps = max(len(order) // 2, 12)  # a chain with more is of no interest
     n_genes, slack = turned.shape[1], np.float32(tolerance)
-    rise, low, high = (
-        np.zeros(n_genes, np.float32),
-        turned[order[0]].copy(),
-        turned[order[0]].copy(),
-    )
-    for place in range(len(order)):
-        line, weight = turned[order[place]], np.float32(place - (len(order) - 1) / 2)
-        for gene in range(n_genes):
-            rise[gene] += weight * line[gene]
-            low[gene], high[gene] = min(low[gene], line[gene]), max(high[gene], line[gene])
-    lengths, signs = np.zeros(n_genes, np.int64), np.where(rise < 0, -1, 1).astype(np.float32)
+    lengths, signs = np.empty(n_genes, np.int32), np.empty(n_genes, np.float32)
     # Many genes at a time, so that the loops vectorise: the lowest peak of a chain of each length.
+    # Two tables take turns, since a store in place would become a slow masked one.
     peaks, after = np.empty((2, len(order) + 1, _LANES), np.float32)
+    work = np.empty((3, _LANES), np.float32)
     for first in range(0, n_genes, _LANES):
         part = slice(first, first + _LANES)
-        for table in (peaks, after):
-            table[0], table[1:] = -_FAR, _FAR
+        longest, sides, signed, low, high = lengths[part], signs[part], work[0], work[1], work[2]
+        _fill_trends(turned, order, part, sides, low, high)
+        _fill(peaks[0], -_FAR)
+        _fill(after[0], -_FAR)
         for place in range(len(order)):
-            line = turned[order[place], part] * signs[part]
+            line = turned[order[place], part]
+            for gene in range(len(line)):
+                signed[gene], peaks[place + 1, gene] = line[gene] * sides[gene], _FAR
             for length in range(max(place - most_gaps, 0), place + 1):
                 shorter, longer = np.uint64(length), np.uint64(length + 1)
                 for gene in range(len(line)):
-                    before, value = peaks[shorter, gene], line[gene]
+                    before, value = peaks[shorter, gene], signed[gene]
                     peak = max(max(before, value), _FAR if before > value + slack else -_FAR)
                     after[longer, gene] = min(peaks[longer, gene], peak)
             peaks, after = after, peaks
+        _fill(longest, 0)
         for length in range(1, len(peaks)):
-            for gene in range(len(line)):
-                if peaks[length, gene] < _FAR:
-                    lengths[first + gene] = length
-    return lengths * (high - low > 4 * slack), signs
+            for gene in range(len(longest)):
+                counts = (peaks[length, gene] < _FAR) & (high[gene] - low[gene] > 4 * slack)
+                longest[gene] = max(longest[gene], np.int32(length if counts else 0))
+    return lengths, signs
+
+
+@inline
+def _fill_trends(
+    turned: Floats, order: Ints, part: slice, signs: Floats, low: Floats, high: Floats
+) -> None:
+    """Whether some genes rise or fall along the order, and their extremes in it."""
+    _fill(signs, 0)
+    _fill(low, _FAR)
+    _fill(high, -_FAR)
+    for place in range(len(order)):
+        line, weight = turned[order[place], part], np.float32(place - (len(order) - 1) / 2)
+        for gene in range(len(line)):
+            value = line[gene]
+            signs[gene] += weight * value
+            low[gene], high[gene] = min(low[gene], value), max(high[gene], value)
+    for gene in range(len(signs)):
+        signs[gene] = -1 if signs[gene] < 0 else 1
 
 
 @kernel

@@ -10,6 +10,7 @@ from pydantic import Field
 from biquarry import Dataset, Findings, InputError, Run
 from biquarry.kit import (
     Bicluster,
+    BoundOrAuto,
     EnumeratingMiner,
     Floats,
     best_distinct,
@@ -35,7 +36,7 @@ class PCluster(EnumeratingMiner):
         "It uses no decision diagrams. search=grow, for large data, finds only some blocks."
     )
 
-    delta: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+    delta: BoundOrAuto = Field(
         default="auto", description="The tolerance. auto: half a typical gene's standard deviation."
     )
     min_genes: Size = Field(default="auto", description="The fewest genes. auto: 2 to 10, by size.")
@@ -71,7 +72,8 @@ class PCluster(EnumeratingMiner):
                     "or use search=grow."
                 )
         if found is None:
-            found, search = _grown_blocks(values, missing, spreads, bounds, run), "grow"
+            found = _grown_blocks(values, missing, spreads, bounds, run)
+            search = "grow"
         distinct = {(block.rows.tobytes(), block.columns.tobytes()): block for block in found}
         patterns = collect(distinct.values(), data)
         areas = patterns.n_genes * patterns.n_conditions
@@ -83,10 +85,8 @@ class PCluster(EnumeratingMiner):
             "min_conditions": conditions,
             "search": search,
         }
-        notes = [f"No block of {genes} x {conditions} is additive within {delta:.3g}."] * (
-            not found
-        )
-        return Findings(patterns, resolved=resolved, notes=notes)
+        why = f"No block of {genes} x {conditions} is additive within {delta:.3g}."
+        return Findings(patterns, resolved=resolved, if_empty=why)
 
 
 def _all_blocks(
@@ -107,7 +107,8 @@ def _all_blocks(
         except OverflowError:
             return None
         budget -= len(children)
-        found += [Bicluster(rows, np.sort(columns))] * is_maximal
+        if is_maximal:
+            found.append(Bicluster(rows, np.sort(columns)))
         stack += children
     return found
 
@@ -122,5 +123,6 @@ def _grown_blocks(
         return Bicluster(rows, columns) if len(rows) >= bounds[1] else None
 
     growing = partial(block, partial(grow, values, values.T.copy(), ~missing.T, *bounds))
-    seeds, most = np.argsort(-spreads, kind="stable"), max(int(_SEED_CELLS // values.size), 500)
+    seeds = np.argsort(-spreads, kind="stable")
+    most = max(int(_SEED_CELLS // values.size), 500)
     return grow_uncovered(seeds, growing, attrgetter("rows"), run, most)

@@ -46,7 +46,8 @@ def expand(
     is_sure = np.array(
         [_column_fits(turned, seen, rows, reach, c, delta) for c in candidates[viable]], np.bool_
     )
-    columns, viable = np.concatenate((columns, candidates[viable[is_sure]])), viable[~is_sure]
+    columns = np.concatenate((columns, candidates[viable[is_sure]]))
+    viable = viable[~is_sure]
     for place, number in enumerate(viable):
         more = np.append(columns, candidates[number])
         earlier = np.concatenate((excluded, candidates[viable[:place]]))
@@ -149,10 +150,8 @@ def grow(
     while len(pool):
         counts = np.array([_likeness(values[seed], values[g], columns, delta) for g in pool])
         gene = pool[counts.argmax()]
-        pool, kept = (
-            pool[(pool != gene) & (counts >= min_conditions)],
-            columns[seen[:, gene][columns]],
-        )
+        pool = pool[(pool != gene) & (counts >= min_conditions)]
+        kept = columns[seen[:, gene][columns]]
         for row in rows:
             kept = _widest_window(values[gene], values[row], kept, delta)
         if len(kept) >= min_conditions:

@@ -7,9 +7,21 @@ import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, Run
-from biquarry.kit import Bicluster, Floats, Ints, collect, highest, single_threaded, unit_scaled
+from biquarry.kit import (
+    Bicluster,
+    Floats,
+    Ints,
+    Mask,
+    collect,
+    filled,
+    highest,
+    shuffled,
+    single_threaded,
+    unit_scaled,
+)
 
 _ROUNDS = 12
+_MARGIN = 1.25  # noise alone would beat three shuffles one time in four
 
 
 @dataclass
@@ -26,11 +38,12 @@ class Layer:
 class Plaid(Miner):
     """Layers with a mean, gene effects and condition effects, which add up where they overlap.
 
-    A layer is kept while it explains more than those found in shuffled residuals.
+    A layer is kept while it explains a quarter more than those found in shuffled residuals. A
+    gap gets its gene's mean.
     """
 
     name = "plaid"
-    needs = Needs.CENTRED | Needs.COMPLETE
+    needs = Needs.CENTRED
     paper = "Turner, Bailey and Krzanowski 2005"
     departures = "Each layer is the best of several starts from single genes, not one from k-means."
 
@@ -45,15 +58,16 @@ class Plaid(Miner):
     shuffles: int = Field(default=3, ge=0, description="Shuffled residuals that a layer must beat.")
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        residuals, unit = unit_scaled(data.values)
+        residuals, unit = unit_scaled(filled(data.values))
+        by_chance = partial(self._by_chance, residuals, np.isnan(data.values))
         layers: list[Layer] = []
         with single_threaded(), run.progress("Layers", self.max_layers) as advance:
             while len(layers) < self.max_layers:
                 _back_fit(layers, residuals)
                 if (layer := self._best_layer(residuals)) is None:
                     break
-                nulls = run.map(partial(self._by_chance, residuals), run.rng.spawn(self.shuffles))
-                if layer.sum_of_squares <= max(nulls, default=0):
+                nulls = run.map(by_chance, run.rng.spawn(self.shuffles))
+                if layer.sum_of_squares <= _MARGIN * max(nulls, default=0):
                     break
                 residuals[np.ix_(layer.rows, layer.columns)] -= layer.fit
                 layers.append(layer)
@@ -71,10 +85,11 @@ class Plaid(Miner):
             )
             for layer in layers
         ]
-        return Findings(collect(found, data), notes=["No layer beats shuffled data."] * (not found))
+        return Findings(collect(found, data), if_empty="No layer beats shuffled data.")
 
-    def _by_chance(self, residuals: Floats, rng: np.random.Generator) -> float:
-        layer = self._best_layer(rng.permuted(residuals, axis=1))
+    def _by_chance(self, residuals: Floats, gaps: Mask, rng: np.random.Generator) -> float:
+        null = shuffled(np.where(gaps, np.nan, residuals), rng)
+        layer = self._best_layer(np.where(gaps, residuals, null))
         return layer.sum_of_squares if layer else 0.0
 
     def _best_layer(self, residuals: Floats) -> Layer | None:

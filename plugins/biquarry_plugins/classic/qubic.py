@@ -1,12 +1,21 @@
 """QUBIC: blocks of genes with equal symbols, grown from the pairs that agree most."""
 
-from typing import Annotated, Literal
-
 import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Findings, Levels, Miner, Run
-from biquarry.kit import Bicluster, Bits, Ints, Mask, best_distinct, collect, count_bits, pack
+from biquarry.kit import (
+    Bicluster,
+    Bits,
+    CountOrAuto,
+    Ints,
+    Mask,
+    MaxOverlap,
+    best_distinct,
+    collect,
+    count_bits,
+    pack,
+)
 
 
 class Qubic(Miner):
@@ -25,12 +34,10 @@ class Qubic(Miner):
     consistency: float = Field(
         default=0.95, gt=0.5, le=1, description="The share of a row or column that must agree."
     )
-    min_conditions: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    min_conditions: CountOrAuto = Field(
         default="auto", description="The paper's k. auto: a twentieth of all, and at least 2."
     )
-    max_overlap: float = Field(
-        default=0.5, ge=0, le=1, description="The share of the smaller's cells that two may share."
-    )
+    max_overlap: MaxOverlap = 0.5
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         from biquarry_plugins.classic.qubic_kernels import best_partners, core_of
@@ -39,7 +46,8 @@ class Qubic(Miner):
         least = max(2, len(data.conditions) // 20) if least == "auto" else least
         symbols = _symbols(self.discretizer.discretize(data))
         bits = pack(symbols.reshape(len(symbols), -1))
-        by_word, (partners, weights) = bits.T.copy(), np.zeros((2, len(bits)), np.int64)
+        by_word = bits.T.copy()
+        partners, weights = np.zeros((2, len(bits)), np.int64)
         run.each(
             lambda part: best_partners(by_word, part.start, partners[part], weights[part]),
             len(bits),
@@ -58,9 +66,9 @@ class Qubic(Miner):
                 used[found[-1].rows] = True
         patterns = collect(found, data)
         areas = patterns.n_genes * patterns.n_conditions
-        notes = [f"No two genes have equal symbols in {least} conditions."] * (not found)
+        why = f"No two genes have equal symbols in {least} conditions."
         kept = best_distinct(patterns, areas, self.n_biclusters, self.max_overlap)
-        return Findings(kept, resolved={"min_conditions": least}, notes=notes)
+        return Findings(kept, resolved={"min_conditions": least}, if_empty=why)
 
     def _expanded(self, core: Ints, symbols: Mask, bits: Bits) -> Bicluster:
         """Add the columns that are consistent enough, then the genes, then their opposites."""

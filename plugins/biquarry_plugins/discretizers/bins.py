@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Levels
-from biquarry.kit import Floats, Ints
+from biquarry.kit import Floats, Ints, row_quantiles
 
 _MOST_ROUNDS = 100
 
@@ -59,7 +59,8 @@ class EqualFrequency(Bins):
     name = "equal-frequency"
 
     def cuts(self, lines: Floats) -> Floats:
-        cuts, highest = _quantiles(lines, self._shares()), np.nanmax(lines, axis=1, keepdims=True)
+        cuts = row_quantiles(lines, self._shares())
+        highest = np.nanmax(lines, axis=1, keepdims=True)
         # Where many values tie for the highest, a cut on them would have nothing above it.
         second = np.fmax.reduce(np.where(lines < highest, lines, np.nan), axis=1, keepdims=True)
         return np.sort(np.where(cuts == highest, np.fmin((second + highest) / 2, cuts), cuts))
@@ -71,7 +72,7 @@ class KMeans(Bins):
     name = "kmeans"
 
     def cuts(self, lines: Floats) -> Floats:
-        centres = _quantiles(lines, (np.arange(self.n_levels) + 0.5) / self.n_levels)
+        centres = row_quantiles(lines, (np.arange(self.n_levels) + 0.5) / self.n_levels)
         # Ties can put two starts on one value, and k-means would never part them.
         tied = (np.diff(centres) == 0).any(axis=1)
         centres[tied] = np.linspace(
@@ -93,13 +94,3 @@ def _binned(lines: Floats, cuts: Floats) -> Ints:
     for cut in cuts.T:
         codes += lines > cut[:, None]
     return codes
-
-
-def _quantiles(lines: Floats, shares: Floats) -> Floats:
-    """As numpy.nanquantile along the rows, which would loop over them in Python."""
-    rising = np.sort(lines, axis=1)
-    places = np.outer(np.maximum(np.count_nonzero(~np.isnan(lines), axis=1) - 1, 0), shares)
-    below, above = (
-        np.take_along_axis(rising, f(places).astype(int), 1) for f in (np.floor, np.ceil)
-    )
-    return np.asarray(below + (above - below) * (places % 1))

@@ -38,7 +38,8 @@ class Gap(Discretizer):
         interval = np.searchsorted(gaps, values)
         fullest = np.bincount(interval).argmax()
         inside = values[interval == fullest]
-        first, second = interval + (self.s - 1) * (interval > fullest), np.full(len(values), -1)
+        first = interval + (self.s - 1) * (interval > fullest)
+        second = np.full(len(values), -1)
         lower, upper, borders = _parts(inside, inside.min(), inside.max(), self.s)
         first[interval == fullest] = fullest + lower
         second[interval == fullest] = np.where(upper > lower, fullest + upper, -1)

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Levels, Needs
-from biquarry.kit import Floats
+from biquarry.kit import row_quantiles
 
 
 class Qualitative(Discretizer):
@@ -24,7 +24,7 @@ class Qualitative(Discretizer):
 
     def discretize(self, data: Dataset) -> Levels:
         values = data.values
-        low, median, high = _quantiles(values, np.array([self.q, 0.5, 1 - self.q])).T
+        low, median, high = row_quantiles(values, np.array([self.q, 0.5, 1 - self.q])).T
         reach = np.minimum(median - low, high - median)
         cuts = pd.DataFrame({"down": median - reach, "up": median + reach}, data.genes)
         codes = np.full(values.shape, -1, np.int8)
@@ -33,7 +33,7 @@ class Qualitative(Discretizer):
             rank = np.zeros(values.shape, np.int8)
             if self.ranks > 1:
                 tail = np.where(beyond, sign * values, np.nan)
-                for border in _quantiles(tail, np.arange(1, self.ranks) / self.ranks).T:
+                for border in row_quantiles(tail, np.arange(1, self.ranks) / self.ranks).T:
                     rank += tail < border[:, None]
             codes[beyond] = (rank if sign < 0 else 2 * self.ranks - 1 - rank)[beyond]
         numbers = [f" {rank}" for rank in range(1, self.ranks + 1)] if self.ranks > 1 else [""]
@@ -60,13 +60,3 @@ class Trend(Discretizer):
         codes = np.where(np.isnan(steps), -1, 1 + (steps > reach) - (steps < -reach))
         cuts = pd.DataFrame(np.hstack([-reach, reach]), data.genes, ["down", "up"])
         return Levels(["down", "level", "up"], codes.astype(np.int8), cuts=cuts, of_steps=True)
-
-
-def _quantiles(values: Floats, shares: Floats) -> Floats:
-    """Rows x shares. Unlike np.nanquantile, it does not loop over the rows in Python."""
-    ranked = np.sort(values, axis=1)
-    places = np.outer((np.count_nonzero(~np.isnan(values), axis=1) - 1).clip(0), shares)
-    below, above = (
-        np.take_along_axis(ranked, f(places).astype(int), 1) for f in (np.floor, np.ceil)
-    )
-    return np.asarray(below + (above - below) * (places % 1))

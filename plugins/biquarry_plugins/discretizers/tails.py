@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from biquarry import Dataset, Discretizer, Levels
+from biquarry.kit import varies
 
 Sides = Literal["high", "low", "both"]
 
@@ -66,8 +67,9 @@ class ZScore(Discretizer):
     def discretize(self, data: Dataset) -> Levels:
         values = data.values
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
-            mean, reach = np.nanmean(values, axis=1), self.cut * np.nanstd(values, axis=1)
-        reach[np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)] = np.nan
+            mean = np.nanmean(values, axis=1)
+            reach = self.cut * np.nanstd(values, axis=1)
+        reach[~varies(values)] = np.nan
         return _tails(
             data, pd.DataFrame({"low": mean - reach, "high": mean + reach}, data.genes), self.sides
         )

@@ -27,16 +27,13 @@ class WithAttributes(Miner):
         """Genes x attributes."""
         if self.attributes is None:
             return pd.DataFrame(index=data.genes)
-        ids, sets = data.gene_ids(self.gene_id), read_gene_sets(self.attributes)
+        ids = data.gene_ids(self.gene_id)
+        sets = read_gene_sets(self.attributes)
         known = set(ids)
-        sizes = {
-            n: len(known.intersection(sets[n]))
-            for n in sorted(sets)
-            if n.startswith(self.attribute_prefix)
-        }
-        names = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])[
-            : self.max_attributes
-        ]
+        wanted = sorted(name for name in sets if name.startswith(self.attribute_prefix))
+        sizes = {name: len(known.intersection(sets[name])) for name in wanted}
+        commonest = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])
+        names = commonest[: self.max_attributes]
         if not names:
             raise InputError(
                 f"No gene has an attribute. The data have ids like {examples(ids, 3)}, and "

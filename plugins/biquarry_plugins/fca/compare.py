@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from biquarry import (
     Dataset,
@@ -24,6 +25,8 @@ from biquarry.kit import (
     Concepts,
     Context,
     Floats,
+    Ints,
+    Listed,
     Mask,
     TooManyConcepts,
     covering_pairs,
@@ -54,7 +57,7 @@ class FcaCompare(WithAttributes):
         validate_default=True,
         description="What turns values into levels. The paper's is gap.",
     )
-    group_by: list[str] = Field(
+    group_by: Listed[str] = Field(
         default=[], description="Sample columns. Samples that agree in all of them are averaged."
     )
     distance: Literal["paper", "spectral", "common-sublattice"] = Field(
@@ -77,17 +80,11 @@ class FcaCompare(WithAttributes):
     limit: int = Field(default=100, ge=1, description="The most patterns.")
     max_concepts: int = Field(default=5000, ge=1, description="Refuse a larger lattice.")
 
-    @field_validator("group_by", mode="before")
-    @classmethod
-    def _listed(cls, columns: Any) -> Any:
-        return (
-            [name.strip() for name in columns.split(",")] if isinstance(columns, str) else columns
-        )
-
     def mine(self, data: Dataset, run: Run) -> Findings:
         data = data.take(data.genes.argsort())
         subjects = _column(data, self.subject) if self.subject else data.conditions.to_series()
-        attributes, groups = self.gene_attributes(data), self._averaged(data)
+        attributes = self.gene_attributes(data)
+        groups = self._averaged(data)
         levels = self.discretizer.discretize(groups)
         found = self._lattices(levels, attributes, run)
         table = self._distances([lattice for lattice, _ in found], run)
@@ -108,41 +105,15 @@ class FcaCompare(WithAttributes):
         levels = self.discretizer.discretize(data) if self.group_by else levels
         if self.permutations:
             if self.group_by:
-                table = self._distances(
-                    [x for x, _ in self._lattices(levels, attributes, run)], run
-                )
-            known = data.labels.notna().to_numpy()
-            codes = (
-                pd.factorize(column[known], use_na_sentinel=False)[0]
-                for column in (data.labels, subjects)
-            )
-            test = permutation_test(
-                table[np.ix_(known, known)], next(codes), next(codes), self.permutations, run.rng
-            )
+                singles = self._lattices(levels, attributes, run)
+                table = self._distances([lattice for lattice, _ in singles], run)
+            test = permutation_test(table, data.labels, subjects, self.permutations, run.rng)
             tables["test"] = pd.DataFrame([test])
             notes.append(f"The test of whether the classes differ gives p = {test['p']:.3g}.")
         return Findings(self._contrasts(data, levels, attributes), tables, graphs, notes=notes)
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
-        table, info = result.tables["distances"], self._averaged(data).condition_info
-        draw = partial(figures.draw_distances, table)
-        yield Figure("distances", "Distances", draw, "Between every two lattices.", (5.6, 4.8))
-        timed = [name for name in self.group_by if pd.api.types.is_numeric_dtype(info[name])]
-        series = info[[name for name in self.group_by if name not in timed[-1:]]].astype(str)
-        series = series if self.group_by else info[[name for name in [data.label] if name]]
-        if timed or (data.ordered and not self.group_by):
-            times = (
-                info[timed[-1]] if timed else pd.Series(range(len(info)), info.index, name="order")
-            )
-            names = pd.Series(["/".join(map(str, row)) for row in series.to_numpy()], info.index)
-            draw = partial(figures.draw_course, table, times, names)
-            yield Figure("course", "Over time", draw, "How far each series moves from its start.")
-        for name in dict.fromkeys([table.index[0], table.iloc[0].idxmax()]):
-            if len(graph := result.graphs[str(name)]) <= figures.MOST_NODES:
-                sizes = [len(graph.nodes[node]["genes"].split(", ")) for node in graph]
-                caption = "A dot is a concept, and a line leads down to a subset of its genes."
-                draw = partial(figures.draw_hasse, graph, sizes, False)
-                yield Figure(f"hasse {name}", f"The lattice of {name}", draw, caption, (5.6, 3.4))
+        return figures.comparison_figures(result, self._averaged(data), self.group_by)
 
     def _averaged(self, data: Dataset) -> Dataset:
         if not self.group_by:
@@ -163,15 +134,15 @@ class FcaCompare(WithAttributes):
 
         def lattice(column: int) -> tuple[Lattice, Concepts]:
             concepts, extents = self._concepts(masks[:, column], attributes)
-            return Lattice(
-                pack(extents), covering_pairs(concepts.intents, Run(threads=1))
-            ), concepts
+            edges = covering_pairs(concepts.intents, Run(threads=1))
+            return Lattice(pack(extents), edges), concepts
 
         return list(run.map(lattice, range(masks.shape[1]), "Building lattices"))
 
     def _concepts(self, levels: Mask, attributes: pd.DataFrame) -> tuple[Concepts, Mask]:
         """Every concept of genes x levels beside the attributes, and concepts x genes."""
-        context, quiet = Context(np.hstack([levels, attributes.to_numpy(bool)])), Run(threads=1)
+        context = Context(np.hstack([levels, attributes.to_numpy(bool)]))
+        quiet = Run(threads=1)
         try:
             concepts = context.concepts(0, 0, self.max_concepts, quiet)
         except TooManyConcepts:
@@ -180,10 +151,8 @@ class FcaCompare(WithAttributes):
                 "Lower max_attributes."
             ) from None
         extents = np.zeros((len(concepts.supports), len(levels)), bool)
-        extents[
-            np.repeat(np.arange(len(extents)), concepts.supports),
-            context.extents(concepts, quiet)[1],
-        ] = True
+        owners = np.repeat(np.arange(len(extents)), concepts.supports)
+        extents[owners, context.extents(concepts, quiet)[1]] = True
         return concepts, extents
 
     def _distances(self, lattices: list[Lattice], run: Run) -> Floats:
@@ -195,34 +164,29 @@ class FcaCompare(WithAttributes):
     def _contrasts(self, data: Dataset, levels: Levels, attributes: pd.DataFrame) -> list[Pattern]:
         """For each class and level, the concepts of the genes that have it mostly in that class."""
         patterns, seen = [], ~np.isnan(data.values)
-        for label in sorted(data.labels.dropna().unique()):
+        for label, level in product(sorted(data.labels.dropna().unique()), levels.names):
             inside = data.labels.isin([label]).to_numpy()
+            held = levels.mask(level)
             sides = inside, ~inside & data.labels.notna().to_numpy()
-            for level in levels.names:
-                held = levels.mask(level)
-                with np.errstate(invalid="ignore"):
-                    own, others = (held[:, s].sum(axis=1) / seen[:, s].sum(axis=1) for s in sides)
-                typical = np.flatnonzero(own - others >= self.min_contrast)
-                if len(typical) < 2:
-                    continue
-                concepts, extents = self._concepts(
-                    np.ones((len(typical), 1), bool), attributes.iloc[typical]
+            with np.errstate(invalid="ignore"):
+                own, others = (held[:, s].sum(axis=1) / seen[:, s].sum(axis=1) for s in sides)
+            for rows, shared in self._families(own - others >= self.min_contrast, attributes):
+                contrast = (own - others)[rows]
+                scores, columns = {"contrast": contrast.sum()}, {"contrast": contrast}
+                notes = {"class": label, "level": level, "attributes": shared}
+                patterns.append(
+                    Pattern(data.genes[rows], data.conditions[inside], scores, notes, columns)
                 )
-                shared = unpack(concepts.intents, 1 + attributes.shape[1])[:, 1:]
-                for extent, names in zip(
-                    extents, joined_names(shared, attributes.columns, ", "), strict=True
-                ):
-                    rows = typical[extent]
-                    if len(rows) >= 2:
-                        contrast = (own - others)[rows]
-                        notes = {"class": label, "level": level, "attributes": names}
-                        scores, columns = {"contrast": contrast.sum()}, {"contrast": contrast}
-                        patterns.append(
-                            Pattern(
-                                data.genes[rows], data.conditions[inside], scores, notes, columns
-                            )
-                        )
         return sorted(patterns, key=lambda pattern: -pattern.scores["contrast"])[: self.limit]
+
+    def _families(self, chosen: Mask, attributes: pd.DataFrame) -> list[tuple[Ints, str]]:
+        """The concepts of two or more of some genes: their rows, and the attributes they share."""
+        if len(rows := np.flatnonzero(chosen)) < 2:
+            return []
+        concepts, extents = self._concepts(np.ones((len(rows), 1), bool), attributes.iloc[rows])
+        shared = unpack(concepts.intents, 1 + attributes.shape[1])[:, 1:]
+        names = joined_names(shared, attributes.columns, ", ")
+        return [(rows[e], name) for e, name in zip(extents, names, strict=True) if e.sum() >= 2]
 
 
 def _column(data: Dataset, name: str) -> pd.Series:

@@ -24,6 +24,12 @@ class Lattice:
         return np.frombuffer(digests, np.int64)
 
     @cached_property
+    def by_size(self) -> tuple[Ints, Bits, Ints]:
+        """The vertices from small to large, with their gene sets and sizes."""
+        order = self.sizes.argsort()
+        return order, self.extents[order], self.sizes[order]
+
+    @cached_property
     def joined(self) -> Bits:
         return pack(self._adjacency())
 
@@ -44,17 +50,19 @@ def edit(first: Lattice, second: Lattice, xi: float) -> float:
     """The vertices and edges in just one lattice, over those in either (Choi et al. 2006)."""
     from biquarry_plugins.fca.kernels import close_pairs, count_common
 
-    sets = first.extents, second.extents, first.sizes, second.sizes
+    order, extents, sizes = second.by_size
+    sets = first.extents, extents, first.sizes, sizes
     pairs = np.empty((4 * len(first.sizes), 3), np.int64)
     while (count := close_pairs(*sets, xi, pairs)) > len(pairs):
         pairs = np.empty((count, 3), np.int64)
+    pairs[:count, 1] = order[pairs[:count, 1]]
     a, b, shared = pairs[:count].T
     larger = np.maximum(first.sizes[a], second.sizes[b])
     overlap = np.where(larger > 0, shared / np.maximum(larger, 1), 1)
     # Ties go by the two sets' names, taken in no order, which keeps the distance symmetric.
     names = first.keys[a], second.keys[b]
-    order = np.lexsort((np.maximum(*names), np.minimum(*names), -overlap))
-    common = count_common(pairs[order], len(first.sizes), first.edges, second.joined)
+    best_first = np.lexsort((np.maximum(*names), np.minimum(*names), -overlap))
+    common = count_common(pairs[best_first], len(first.sizes), first.edges, second.joined)
     either = sum(len(lattice.sizes) + len(lattice.edges) for lattice in (first, second)) - common
     return 1 - common / either
 

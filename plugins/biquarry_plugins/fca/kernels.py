@@ -12,27 +12,36 @@ def close_pairs(
 ) -> int:
     """The pairs of gene sets that share at least `xi` of the larger one, with the genes shared.
 
-    Returns how many there are, which may be more than `found` took.
+    The second sets are in order of size. Returns how many pairs there are, which may be more than
+    `found` took.
     """
-    count = 0
+    count, words = 0, np.empty(first.shape[1] + 1, np.uint32)
     for a in range(len(first)):
-        for b in range(len(second)):
-            needed = xi * max(sizes[a], other_sizes[b]) - 1e-9
-            if min(sizes[a], other_sizes[b]) >= needed:
-                shared = 0
-                for word in range(first.shape[1]):
-                    shared += popcount(first[a, word] & second[b, word])
-                if shared >= needed:
-                    if count < len(found):
-                        found[count, 0], found[count, 1], found[count, 2] = a, b, shared
-                    count += 1
+        n_words = 0
+        for word in range(first.shape[1]):  # most sets are small, and most words empty
+            words[n_words] = word
+            n_words += first[a, word] != 0
+        for b in range(np.searchsorted(other_sizes, xi * sizes[a] - 1e-9), len(second)):
+            needed, shared = xi * max(sizes[a], other_sizes[b]) - 1e-9, sizes[a]
+            if shared < needed:
+                break
+            for place in range(n_words):
+                shared -= popcount(first[a, words[place]] & ~second[b, words[place]])
+                if shared < needed:
+                    break
+            if shared >= needed:
+                if count < len(found):
+                    found[count, 0], found[count, 1], found[count, 2] = a, b, shared
+                count += 1
     return count
 
 
 @kernel
 def count_common(pairs: Ints, n_first: int, edges: Ints, joined: Bits) -> int:
     """Match the pairs one to one, in their order. Count them, and the edges that they preserve."""
-    partner, is_taken, count = np.full(n_first, -1), np.zeros(len(joined), np.bool_), 0
+    partner = np.full(n_first, -1)
+    is_taken = np.zeros(len(joined), np.bool_)
+    count = 0
     for row in range(len(pairs)):
         a, b = pairs[row, 0], pairs[row, 1]
         if partner[a] < 0 and not is_taken[b]:

@@ -35,8 +35,7 @@ class Fca(WithAttributes, ConceptMiner):
     def mine(self, data: Dataset, run: Run) -> Findings:
         attributes = self.gene_attributes(data)
         findings, order = self.findings(data, attributes, run)
-        notes = [*self.attribute_notes(attributes), *findings.notes]
-        return replace(findings, graphs={"lattice": order}, notes=notes)
+        return replace(findings, graphs={"lattice": order}, notes=self.attribute_notes(attributes))
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
         if 1 < len(result.patterns) <= MOST_NODES and result.graphs["lattice"].edges:

@@ -3,22 +3,33 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from biquarry.kit import Floats, Ints
 
 
 def permutation_test(
-    distances: Floats, classes: Ints, subjects: Ints, n_permutations: int, rng: np.random.Generator
+    distances: Floats,
+    labels: pd.Series,
+    subjects: pd.Series,
+    n_permutations: int,
+    rng: np.random.Generator,
 ) -> dict[str, float]:
     """The mean distances between and within classes, and how often chance gives such a gap."""
-    total, n_pairs = distances.sum(), len(classes) * (len(classes) - 1)
+    known = labels.notna().to_numpy()
+    distances = distances[np.ix_(known, known)]
+    classes, units = (pd.factorize(column[known])[0] for column in (labels, subjects))
+    total = distances.sum()
+    n_pairs = len(classes) * (len(classes) - 1)
 
-    def means(labels: Ints) -> tuple[float, float]:
-        same = labels[:, None] == labels
-        n_within, within = same.sum() - len(labels), distances.sum(where=same)
+    def means(codes: Ints) -> tuple[float, float]:
+        same = codes[:, None] == codes
+        n_within = same.sum() - len(codes)
+        within = distances.sum(where=same)
         return (total - within) / max(n_pairs - n_within, 1), within / max(n_within, 1)
 
-    permuted, (between, within) = _permuter(classes, subjects, rng), means(classes)
+    permuted = _permuter(classes, units, rng)
+    between, within = means(classes)
     gaps = np.array([np.subtract(*means(permuted())) for _ in range(n_permutations)])
     p = (1 + np.count_nonzero(gaps >= between - within - 1e-12)) / (1 + n_permutations)
     return {"between": between, "within": within, "p": float(p), "permutations": n_permutations}

@@ -47,7 +47,9 @@ def k_modes(table: Ints, modes: Ints) -> Clustering:
 
     totals = np.zeros(len(table), np.int64)
     for _ in range(_MOST_ROUNDS):
-        cluster, before, modes = table[modes].argmax(axis=0), modes, modes.copy()
+        cluster = table[modes].argmax(axis=0)
+        before = modes
+        modes = modes.copy()
         cluster[before] = np.arange(len(modes))
         for number, mode in enumerate(before):
             members = np.flatnonzero(cluster == number)
@@ -78,7 +80,8 @@ def memberships(to_modes: Floats, fuzziness: float) -> Floats:
 
 def _spread_modes(table: Ints, k: int, rng: np.random.Generator) -> Ints:
     """Each next mode is drawn from the half of the genes that the earlier ones explain least."""
-    modes, closest = [int(rng.integers(len(table)))], np.zeros(len(table))
+    modes = [int(rng.integers(len(table)))]
+    closest = np.zeros(len(table))
     while len(modes) < k:
         closest = np.maximum(closest, table[modes[-1]])
         closest[modes] = np.inf

@@ -42,7 +42,8 @@ def items_of(data: Dataset, row: int, versions: Iterable[tuple[str, Floats]]) ->
         names = enumerate(data.categories[gene])
         return [Item(gene, "", np.nan, np.nan, name, values == code, seen) for code, name in names]
     for against, cuts in versions:
-        codes, bounds = interval_codes(values, cuts), [-np.inf, *cuts, np.inf]
+        codes = interval_codes(values, cuts)
+        bounds = [-np.inf, *cuts, np.inf]
         for code in range(len(cuts) + 1):
             item = Item(gene, against, bounds[code], bounds[code + 1], None, codes == code, seen)
             if 0 < item.holds.sum() < seen.sum():

@@ -20,7 +20,8 @@ class Interdependence:
     """Two continuous genes are binned. Against a categorical gene, a continuous one gets OCDD."""
 
     def __init__(self, data: Dataset, binning: str, bins: int, min_share: float) -> None:
-        self.data, self.min_size = data, smallest_interval(len(data.conditions), min_share)
+        self.data = data
+        self.min_size = smallest_interval(len(data.conditions), min_share)
         self.is_categorical = data.genes.isin(list(data.categories))
         self.codes = discretizer(binning, n_levels=bins).discretize(data).first.astype(np.int16)
         self.codes[self.is_categorical] = np.nan_to_num(data.values[self.is_categorical], nan=-1)

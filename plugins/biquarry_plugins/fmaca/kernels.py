@@ -144,10 +144,8 @@ def find_events(
     """
     max_order, n_words = events.shape[1], holds.shape[1]
     event = np.zeros(max_order + 1, np.int64)
-    both, known = (
-        np.empty((max_order + 1, n_words), np.uint64),
-        np.empty((max_order + 1, n_words), np.uint64),
-    )
+    both = np.empty((max_order + 1, n_words), np.uint64)
+    known = np.empty((max_order + 1, n_words), np.uint64)
     for word in range(n_words):
         both[1, word], known[1, word] = holds[first, word], seen[first, word]
     event[0], event[1], order, count = first, next_gene[first], 2, 0

@@ -1,7 +1,8 @@
 """The `fmaca` miner."""
 
+import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,38 +16,30 @@ from biquarry import (
     InputError,
     Miner,
     Needs,
-    Pattern,
     Result,
     Run,
     examples,
 )
-from biquarry.kit import Floats, chance_ceiling, shuffled
+from biquarry.kit import CountOrAuto, chance_ceiling, shuffled, varies
 from biquarry_plugins.fmaca import rules
-from biquarry_plugins.fmaca.clusters import Clustering, best_clustering, chosen_k, memberships
+from biquarry_plugins.fmaca.clusters import best_clustering, chosen_k, memberships
 from biquarry_plugins.fmaca.events import (
     Events,
     Item,
     holds_in,
     interval_table,
     items_in,
-    items_of,
     significant_events,
 )
 from biquarry_plugins.fmaca.figures import figures_of
+from biquarry_plugins.fmaca.fuzzy import FuzzyClusters
 from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
-from biquarry_plugins.fmaca.ocdd import best_cuts, classes_of_row, smallest_interval, thirds
+from biquarry_plugins.fmaca.patterns import as_patterns
 
 _NULL_WORK = 3e9  # cells of gene pairs in all shuffles together
 _MOST_SHUFFLES = 19
 _TAIL = 25
-
-
-@dataclass(frozen=True)
-class FuzzyClusters:
-    data: Dataset
-    crisp: Clustering
-    shares: Floats
-    sr: pd.Series
+_log = logging.getLogger("biquarry")
 
 
 class Fmaca(Miner):
@@ -64,11 +57,11 @@ class Fmaca(Miner):
     output: Literal["patterns", "clusters"] = Field(
         default="patterns", description="The association patterns, or the clusters as gene sets."
     )
-    k: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    k: CountOrAuto = Field(
         default="auto", description="The number of clusters. auto: from the curve of SR."
     )
     max_k: int = Field(default=20, ge=2, description="The largest k that auto tries.")
-    starts: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    starts: CountOrAuto = Field(
         default="auto", description="Starts of k-modes. auto: 10, or 3 above 5,000 genes."
     )
     binning: Literal["equal-frequency", "equal-width"] = Field(
@@ -106,36 +99,34 @@ class Fmaca(Miner):
         return False
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        varies = np.fmax.reduce(data.values, axis=1) > np.fmin.reduce(data.values, axis=1)
         by_id = data.genes.argsort()
-        clusters = self._clusters(data.take(by_id[varies[by_id]]), self.k, run)
-        items = self._items(clusters)
+        clusters = self._clusters(data.take(by_id[varies(data.values)[by_id]]), self.k, run)
+        items = clusters.items(self.genes_per_cluster, self.min_share)
         has_classes = data.label is not None and data.labels.nunique() > 1
-        own = (
-            self._items_by_labels(clusters, run)
-            if has_classes and self.rule_genes == "labels"
-            else []
-        )
+        own = []
+        if has_classes and self.rule_genes == "labels":
+            own = clusters.items_by_labels(self.genes_per_cluster, self.min_share)
         intervals = interval_table([*items, *own], data.raw or data)
         intervals["by_labels"] = intervals.index >= len(items)
-        tables = _cluster_tables(clusters, data.genes) | {"intervals": intervals}
+        tables = clusters.tables(data.genes) | {"intervals": intervals}
         resolved: dict[str, object] = {"k": len(clusters.crisp.modes)}
         notes = []
         if has_classes:
             tables |= self._rule_tables(intervals, data, run)
             notes.append(rules.summary(tables["rules"]))
         if self.output == "clusters":
-            return Findings(self._gene_sets(clusters), tables, resolved=resolved, notes=notes)
+            return Findings(clusters.gene_sets(), tables, resolved=resolved, notes=notes)
         threshold = (
             self._chance_residual(clusters, run) if self.threshold == "auto" else self.threshold
         )
         events = self._events(items, threshold, 4 * self.limit, run)
-        patterns = _as_patterns(events, items, intervals, clusters, has_classes)[: self.limit]
-        notes += [
+        patterns = as_patterns(events, items, intervals, clusters, has_classes)[: self.limit]
+        why = (
             f"Nothing stood out: no association has an adjusted residual of {threshold:.3g}. "
             "With few samples, lower min_expected. The clusters are in the tables."
-        ] * (not patterns)
-        return Findings(patterns, tables, resolved=resolved | {"threshold": threshold}, notes=notes)
+        )
+        resolved["threshold"] = threshold
+        return Findings(patterns, tables, resolved=resolved, notes=notes, if_empty=why)
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
         return figures_of(result)
@@ -149,7 +140,10 @@ class Fmaca(Miner):
         used = intervals["gene"][table["intervals"].explode().astype(int)].unique()
         if len(absent := pd.Index(used).difference(data.genes)) > len(used) / 2:
             raise InputError(f"The samples lack most of the rules' genes: {examples(absent)}.")
-        holds, genes = holds_in(intervals, data), intervals["gene"].tolist()
+        if len(absent):
+            _log.warning(f"The samples lack {examples(absent)}, so rules on those do not count.")
+        holds = holds_in(intervals, data)
+        genes = intervals["gene"].tolist()
         totals = {
             # Too small to outweigh any rule, the size only decides where none matches.
             name: rules.evidence(table[table["class"] == name], genes, holds) + 1e-9 * size
@@ -184,9 +178,11 @@ class Fmaca(Miner):
             raise InputError(f"k={k} needs more genes that vary than these {n_genes}.")
         bins = n_bins(len(data.conditions), self.alpha)
         measure = Interdependence(data, self.binning, bins, self.min_share)
-        table, largest = measure.table(run), min(self.max_k, max(n_genes // 2, 1))
+        table = measure.table(run)
+        largest = min(self.max_k, max(n_genes // 2, 1))
         starts = (10 if n_genes <= 5000 else 3) if self.starts == "auto" else self.starts
-        ks, tried = range(min(2, largest), largest + 1) if k == "auto" else [k], {}
+        ks = range(min(2, largest), largest + 1) if k == "auto" else [k]
+        tried = {}
         with run.progress("Clustering genes", len(ks)) as advance:
             for count in ks:
                 tried[count] = best_clustering(table, count, starts, run)
@@ -195,39 +191,9 @@ class Fmaca(Miner):
         crisp = tried[chosen_k(sr)]
         to_modes = measure.of(crisp.modes).T
         to_modes[crisp.modes, np.arange(len(crisp.modes))] = 1
-        return FuzzyClusters(data, crisp, memberships(to_modes, self.fuzziness), sr)
-
-    def _items(self, clusters: FuzzyClusters) -> list[Item]:
-        """Modes are cut into thirds, and other genes against the mode of each of their clusters."""
-        data, crisp, items = clusters.data, clusters.crisp, []
-        classes = [classes_of_row(data, mode) for mode in crisp.modes]
-        min_size = smallest_interval(len(data.conditions), self.min_share)
-        for row in crisp.leading(crisp.mr, self.genes_per_cluster):
-            among = np.flatnonzero(self._members(clusters, row))
-            versions = (
-                [("", thirds(data, row))]
-                if row in crisp.modes
-                else [
-                    (
-                        data.genes[crisp.modes[c]],
-                        best_cuts(data.values[row], classes[c], 3, min_size)[0],
-                    )
-                    for c in among
-                ]
-            )
-            items += items_of(data, row, versions)
-        return items
-
-    def _items_by_labels(self, clusters: FuzzyClusters, run: Run) -> list[Item]:
-        data, classes = clusters.data, pd.factorize(clusters.data.labels, sort=True)[0]
-        min_size = smallest_interval(int(np.sum(classes >= 0)), self.min_share)
-        cut = [best_cuts(values, classes, 3, min_size) for values in data.values]
-        rows = clusters.crisp.leading(np.array([merit for _, merit in cut]), self.genes_per_cluster)
-        return [item for row in rows for item in items_of(data, row, [("labels", cut[row][0])])]
-
-    def _members(self, clusters: FuzzyClusters, rows: int | slice) -> np.ndarray:
-        own = np.equal.outer(clusters.crisp.cluster[rows], np.arange(len(clusters.crisp.modes)))
-        return np.asarray(own | (clusters.shares[rows] >= self.min_membership))
+        return FuzzyClusters(
+            data, crisp, memberships(to_modes, self.fuzziness), sr, self.min_membership
+        )
 
     def _events(self, items: list[Item], threshold: float, most: int, run: Run) -> Events:
         bounds = self.max_order, self.min_expected, threshold
@@ -235,23 +201,15 @@ class Fmaca(Miner):
 
     def _chance_residual(self, clusters: FuzzyClusters, run: Run) -> float:
         """All steps run again on shuffled data: choosing genes and cuts makes associations too."""
-        data, best, quiet = (
-            clusters.data,
-            [np.zeros(0)],
-            Run(int(run.rng.integers(2**31)), run.threads),
-        )
+        data, k, best = clusters.data, len(clusters.crisp.modes), []
+        quiet = Run(int(run.rng.integers(2**31)), run.threads)
         work = len(data.genes) * data.values.size * (1 + len(data.categories))
         n_shuffles = int(np.clip(_NULL_WORK // work, 1, _MOST_SHUFFLES))
         with run.progress("Shuffled data", n_shuffles) as advance:
             for _ in range(n_shuffles):
-                null = self._clusters(
-                    data.with_values(shuffled(data.values, quiet.rng)),
-                    len(clusters.crisp.modes),
-                    quiet,
-                )
-                best.append(
-                    np.unique(self._events(self._items(null), 1.96, _TAIL, quiet).residuals)
-                )
+                null = self._clusters(data.with_values(shuffled(data.values, quiet.rng)), k, quiet)
+                items = null.items(self.genes_per_cluster, self.min_share)
+                best.append(np.unique(self._events(items, 1.96, _TAIL, quiet).residuals))
                 advance()
         tail = np.sort(np.concatenate([[1.96], *best]))[-_TAIL:]
         return round(chance_ceiling(tail, n_shuffles) + 0.001, 3)
@@ -269,68 +227,3 @@ class Fmaca(Miner):
         events = significant_events(items, range(len(classes)), *bounds, run)
         sizes = data.labels.value_counts().sort_index().rename_axis("class").to_frame("samples")
         return {"rules": rules.rule_table(events, items, used), "classes": sizes}
-
-    def _gene_sets(self, clusters: FuzzyClusters) -> list[Pattern]:
-        data, crisp = clusters.data, clusters.crisp
-        return [
-            Pattern(
-                data.genes[members],
-                data.conditions,
-                {"mr": crisp.mr[mode]},
-                {"mode": data.genes[mode]},
-                {"membership": shares[members]},
-            )
-            for mode, shares, members in zip(
-                crisp.modes, clusters.shares.T, self._members(clusters, slice(None)).T, strict=True
-            )
-        ]
-
-
-def _cluster_tables(clusters: FuzzyClusters, genes: pd.Index) -> dict[str, pd.DataFrame]:
-    """A gene that does not vary is in cluster -1, with equal memberships."""
-    ids, crisp = clusters.data.genes, clusters.crisp
-    table = pd.DataFrame(
-        {"cluster": crisp.cluster, "mode": ids[crisp.modes[crisp.cluster]], "mr": crisp.mr}, ids
-    )
-    table = table.reindex(genes).fillna({"cluster": -1, "mr": 0}).astype({"cluster": int})
-    shares = pd.DataFrame(clusters.shares, ids, ids[crisp.modes].rename("mode"))
-    return {
-        "clusters": table.reset_index(),
-        "memberships": shares.reindex(genes, fill_value=1 / len(crisp.modes)),
-        "sr": clusters.sr.rename_axis("k").to_frame(),
-    }
-
-
-def _as_patterns(
-    events: Events,
-    items: list[Item],
-    intervals: pd.DataFrame,
-    clusters: FuzzyClusters,
-    has_classes: bool,
-) -> list[Pattern]:
-    """Two versions of a gene may give the same genes and samples: the stronger event counts."""
-    data, texts, patterns = (
-        clusters.data,
-        intervals["text"].tolist(),
-        dict[tuple[object, ...], Pattern](),
-    )
-    cluster = dict(zip(data.genes.tolist(), clusters.crisp.cluster, strict=True))
-    classes, conditions = (
-        rules.class_items(data.labels) if has_classes else [],
-        data.conditions.to_numpy(),
-    )
-    for event, residual in events.listed():
-        genes, holds = (
-            [items[i].gene for i in event],
-            np.all([items[i].holds for i in event], axis=0),
-        )
-        scores = {"residual": residual, "clusters": len({cluster[gene] for gene in genes})}
-        for label in classes:
-            known = np.sum(holds & label.seen)
-            scores[f"confidence_{label.category}"] = (
-                np.sum(holds & label.holds) / known if known else np.nan
-            )
-        notes = {"event": " and ".join(texts[i] for i in event)}
-        pattern = Pattern(genes, conditions[holds], scores, notes, {"interval": event})
-        patterns.setdefault((*genes, holds.tobytes()), pattern)
-    return list(patterns.values())

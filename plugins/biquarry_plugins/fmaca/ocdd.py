@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, Discretizer, InputError, Levels, Needs, Run, discretizer, suggestion
+from biquarry import Dataset, Discretizer, InputError, Levels, Needs, discretizer, suggestion
 from biquarry.kit import Floats, Ints
+
+_COARSE = 128
 
 
 @cache
@@ -29,11 +31,20 @@ def best_cuts(
     known = known[values[known].argsort()]
     rising = values[known]
     places = np.concatenate([[0], np.flatnonzero(rising[1:] > rising[:-1]) + 1, [len(known)]])
+    table = xlogx(len(values))
     below = np.zeros((len(known) + 1, classes.max() + 1), np.int64)
     np.cumsum(classes[known, None] == np.arange(below.shape[1]), axis=0, out=below[1:])
-    cuts = np.empty(len(places), np.int64)
-    count, found = best_partition(below[places], max_intervals, min_size, xlogx(len(values)), cuts)
-    above = places[cuts[:count]]
+
+    def best_among(places: Ints) -> tuple[Ints, float]:
+        cuts = np.empty(len(places), np.int64)
+        count, found = best_partition(below[places], max_intervals, min_size, table, cuts)
+        return places[cuts[:count]], found
+
+    if (step := len(places) // _COARSE) > 2:  # the exact search takes the square of the places
+        coarse = np.union1d(places[::step], places[-1:])
+        near = np.searchsorted(places, best_among(coarse)[0])[:, None] + np.arange(-step, step + 1)
+        places = np.union1d(coarse, places.take(near, mode="clip"))
+    above, found = best_among(places)
     return (rising[above - 1] + rising[above]) / 2, found
 
 
@@ -63,7 +74,8 @@ class Ocdd(Discretizer):
     """Each gene's cuts that tell most about the samples' labels, or about one named gene.
 
     It maximises mutual information over joint entropy (Liu, Wong and Wang 2004). With no bounds it
-    fits noise. A miner that uses it against the labels is a supervised one.
+    fits noise. A miner that uses it against the labels is a supervised one. From 383 distinct
+    values, it first tries evenly spread cuts, and then all near the best of those.
     """
 
     name = "ocdd"
@@ -96,7 +108,7 @@ class Ocdd(Discretizer):
                 return np.arange(len(names) - 1) + 0.5
             return best_cuts(data.values[row], classes, self.max_intervals, min_size)[0]
 
-        cuts = list(Run().map(cut, range(len(data.genes))))
+        cuts = [cut(row) for row in range(len(data.genes))]
         width = max(map(len, cuts))
         padded = [np.append(found, [np.nan] * (width - len(found))) for found in cuts]
         table = pd.DataFrame(np.array(padded), data.genes).rename(

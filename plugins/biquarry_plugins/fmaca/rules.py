@@ -22,7 +22,8 @@ def weight_of_evidence(inside: int, n_inside: int, outside: int, n_outside: int)
 
 def class_items(labels: pd.Series) -> list[Item]:
     """The classes as the categories of a gene with a name that no gene has."""
-    names, known = sorted(labels.dropna().unique()), labels.notna().to_numpy()
+    names = sorted(labels.dropna().unique())
+    known = labels.notna().to_numpy()
     return [
         Item("", "", np.nan, np.nan, name, labels.isin([name]).to_numpy(), known) for name in names
     ]
@@ -30,7 +31,9 @@ def class_items(labels: pd.Series) -> list[Item]:
 
 def rule_table(events: Events, items: Sequence[Item], used: pd.DataFrame) -> pd.DataFrame:
     """Each event starts with its class. The items after the classes are the `used` intervals."""
-    rows, texts, numbers = [], used["text"].to_dict(), used.index.tolist()
+    rows = []
+    texts = used["text"].to_dict()
+    numbers = used.index.tolist()
     for (first, *rest), residual in events.listed():
         label = items[first]
         holds = np.all([items[i].holds for i in rest], axis=0) & label.seen
@@ -38,10 +41,8 @@ def rule_table(events: Events, items: Sequence[Item], used: pd.DataFrame) -> pd.
         counts = [
             int(np.sum(x & side)) for side in (label.holds, ~label.holds) for x in (holds, known)
         ]
-        weight, intervals = (
-            weight_of_evidence(*counts),
-            [numbers[item - len(items)] for item in rest],
-        )
+        weight = weight_of_evidence(*counts)
+        intervals = [numbers[item - len(items)] for item in rest]
         text = (
             f"{' and '.join(texts[i] for i in intervals)} => {label.category}, weight {weight:.2g}"
         )
@@ -53,7 +54,8 @@ def rule_table(events: Events, items: Sequence[Item], used: pd.DataFrame) -> pd.
 
 def evidence(rules: pd.DataFrame, genes: Sequence[str], holds: Mask) -> Floats:
     """One class's total for each sample: longest and weightiest rules first, each gene once."""
-    total, used = np.zeros(holds.shape[1]), {gene: np.zeros(holds.shape[1], bool) for gene in genes}
+    total = np.zeros(holds.shape[1])
+    used = {gene: np.zeros(holds.shape[1], bool) for gene in genes}
     ranked = zip(rules["intervals"], rules["weight"], strict=True)
     for intervals, weight in sorted(ranked, key=lambda rule: (-len(rule[0]), -abs(rule[1]))):
         applies = np.all([holds[i] & ~used[genes[i]] for i in intervals], axis=0)

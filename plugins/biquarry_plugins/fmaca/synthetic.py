@@ -35,16 +35,12 @@ class Synthetic(Source):
         for number in range(14, 21):
             part = (band + (number >= 18)) % 3
             a[number] = rng.uniform(np.take([0, 0.3, 0.6], part), np.take([0.3, 0.6, 1], part))
-        values, noisy = (
-            np.array([a[number] for number in range(1, 21)], float),
-            round(self.noise * n),
-        )
+        values = np.array([a[number] for number in range(1, 21)], float)
+        noisy = round(self.noise * n)
         values[:, :noisy] = rng.random((20, noisy))
         values[:5, :noisy] = np.floor(values[:5, :noisy] * [[len(c)] for c in _CATEGORIES.values()])
-        genes, samples = (
-            pd.Index([f"A{i}" for i in range(1, 21)]),
-            pd.Index([f"s{i + 1}" for i in range(n)]),
-        )
+        genes = pd.Index([f"A{i}" for i in range(1, 21)])
+        samples = pd.Index([f"s{i + 1}" for i in range(n)])
         truth = PatternSet.of(
             [Pattern([f"A{i}" for i in group], []) for group in _GROUPS], genes, samples
         )

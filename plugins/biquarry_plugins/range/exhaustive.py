@@ -118,16 +118,17 @@ class Search:
         return Level._make(map(np.concatenate, zip(*parts[::-1], strict=True))).reaching(self.floor)
 
     def _join(self, level: Level, ends: Ints, rows: Ints) -> Level:
-        from biquarry_plugins.range import kernels
+        from biquarry_plugins.range import support_kernels as kernels
 
         matrix, floor = self.matrix, self.floor
         rows = rows[level.reach[rows] >= np.float64(floor)]
         room = int((ends[rows] - rows - 1).sum())
         pairs, supports = np.empty((2, room), np.int32), np.empty(room, np.float32)
         stack = kernels.empty_stack(matrix.values, level.sets.shape[1])
-        rule = matrix.values, matrix.epsilon, matrix.ratio, floor
+        rule = matrix.values, matrix.allowed_errors, matrix.ratio, floor
         found = kernels.join(*rule, level.sets, ends, rows, stack, pairs, supports)
-        (first, second), supports = pairs[:, :found], supports[:found].copy()
+        first, second = pairs[:, :found]
+        supports = supports[:found].copy()
         sets = np.column_stack([level.sets.take(first, axis=0), level.sets[second, -1]])
         reach = np.minimum(supports, np.minimum(level.reach[first], level.reach[second]))
         return Level(sets, first.copy(), supports, reach)

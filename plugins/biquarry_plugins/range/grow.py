@@ -29,6 +29,7 @@ class Growth:
     min_genes: int
     max_genes: int
     max_gene_errors: float
+    max_seeds: int
 
     def modules(self, matrix: RangeMatrix, run: Run) -> PatternSet:
         """The distinct modules that shuffled data do not match, most surprising first."""
@@ -39,7 +40,9 @@ class Growth:
             return module if module and module.surprise > ceiling else None
 
         strongest_first = np.arange(len(matrix.genes))[::-1]
-        found = grow_uncovered(strongest_first, beyond_chance, attrgetter("genes"), run)
+        found = grow_uncovered(
+            strongest_first, beyond_chance, attrgetter("genes"), run, self.max_seeds
+        )
         distinct = {np.sort(module.genes).tobytes(): module for module in found[::-1]}
         return _as_patterns(sorted(distinct.values(), key=lambda m: -m.surprise), matrix)
 
@@ -58,19 +61,23 @@ class Growth:
 
     def _grow_up_to(self, most: int, matrix: RangeMatrix, seed: int) -> tuple[Module | None, bool]:
         """The seed's module, and whether it would have grown further."""
-        from biquarry_plugins.range import kernels
+        from biquarry_plugins.range import grow_kernels as kernels
 
         room, width = min(most, len(matrix.genes)), matrix.values.shape[1]
-        subsets, best = np.empty((2, room, width), np.float32), np.zeros((3, width), np.float32)
+        subsets = np.empty((2, room, width), np.float32)
+        best = np.zeros((3, width), np.float32)
         state = kernels.Growing(np.full(room, seed, np.int32), *subsets, *best)
-        rule, floor = (matrix.values, matrix.epsilon, matrix.ratio), matrix.scaled(self.min_support)
+        rule = (matrix.values, matrix.allowed_errors, matrix.ratio)
+        floor = matrix.scaled(self.min_support)
         if not (size := kernels.grow(*rule, floor, self.min_genes, state)):
             return None, False
         is_cramped = state.members[-1] != seed
         size, support = kernels.prune(*rule, self.max_gene_errors, size, state)
         if size < max(self.min_genes, 2) or support < floor or not support:
             return None, False
-        genes, anchors, n_conditions = state.members[:size].copy(), best[0], len(matrix.conditions)
+        genes = state.members[:size].copy()
+        anchors = best[0]
+        n_conditions = len(matrix.conditions)
         fit = kernels.log_likelihood_ratio(
             matrix.values, n_conditions, matrix.ratio, genes, anchors
         )
@@ -89,21 +96,19 @@ def canonical_matrix(data: Dataset, alpha: float, epsilon: float) -> RangeMatrix
 
 
 def _as_patterns(modules: list[Module], matrix: RangeMatrix) -> PatternSet:
-    from biquarry_plugins.range import kernels
+    from biquarry_plugins.range.support_kernels import mark
 
     rows = np.concatenate([np.zeros(0, np.int32), *(module.genes for module in modules)])
     offsets = offsets_of([len(module.genes) for module in modules])
     sets = matrix.gene_sets(offsets, rows, np.array([module.support for module in modules]))
-    conditions, errors = (
-        sets.condition_bits,
-        np.zeros((len(rows), sets.condition_bits.shape[1]), "u8"),
-    )
+    conditions = sets.condition_bits
+    errors = np.zeros((len(rows), sets.condition_bits.shape[1]), "u8")
     work = np.zeros((3, matrix.values.shape[1]), np.float32)
     for number, module in enumerate(modules):
         words: tuple[Any, Any] = (
             conditions[number].view(np.uint32),
             errors[offsets[number] :].view(np.uint32),
         )
-        kernels.mark(matrix.values, matrix.ratio, module.genes, module.anchors, work, *words)
+        mark(matrix.values, matrix.ratio, module.genes, module.anchors, work, *words)
     scores = {**sets.scores, "surprise": np.array([module.surprise for module in modules])}
     return replace(sets, scores=scores, error_bits=errors if matrix.epsilon else None)

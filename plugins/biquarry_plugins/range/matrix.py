@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from decimal import Context
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, aligned_zeros, n_words, shuffled
+from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, shuffled
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
 CELLS_AT_ONCE = 2**23
@@ -27,6 +28,7 @@ class RangeMatrix:
     """
 
     values: Floats
+    gaps: Mask
     genes: pd.Index
     conditions: pd.Index
     own_support: Floats
@@ -41,14 +43,21 @@ class RangeMatrix:
         rows = np.flatnonzero((own > 0) & (own >= min_support * (1 - TOLERANCE)))
         rows = rows[data.genes[rows].argsort()]
         rows = rows[np.argsort(own[rows].round(6), kind="stable")]
-        kept = np.nan_to_num(data.values[rows], copy=False)
+        kept = data.values[rows]
+        kept[gaps := np.isnan(kept)] = 0
         unit = float(max(kept.max(initial=0), -kept.min(initial=0))) or 1.0
         values = aligned_zeros(len(rows), 32 * -(-kept.shape[1] // 32))
         np.divide(kept, unit, out=values[:, : kept.shape[1]])
         ratio = np.float32((1 + alpha) * (1 + TOLERANCE))
         return cls(
-            values, data.genes[rows], data.conditions, own[rows] / unit, unit, epsilon, ratio
+            values, gaps, data.genes[rows], data.conditions, own[rows] / unit, unit, epsilon, ratio
         )
+
+    @cached_property
+    def allowed_errors(self) -> Ints:
+        """For each number of genes, the errors that such a set may have in a condition."""
+        sizes = np.arange(len(self.genes) + 2)
+        return np.minimum((self.epsilon * sizes + 1e-9).astype(np.int64), sizes - 1)
 
     def scaled(self, min_support: float) -> float:
         """The lowest support, in the units of `values`, that meets a threshold."""
@@ -60,15 +69,18 @@ class RangeMatrix:
         return replace(
             self,
             values=self.values[kept],
+            gaps=self.gaps[kept],
             genes=self.genes[kept],
             own_support=self.own_support[kept],
         )
 
     def shuffled(self, rng: np.random.Generator) -> Self:
         """The same with each gene's values shuffled, by draws that follow the ids."""
-        values = aligned_zeros(*self.values.shape)
-        values[:, : len(self.conditions)] = shuffled(self.values[:, self.conditions.argsort()], rng)
-        return replace(self, values=values)
+        by_id, values = self.conditions.argsort(), aligned_zeros(*self.values.shape)
+        gaps = self.gaps[:, by_id]
+        mixed = shuffled(np.where(gaps, np.nan, self.values[:, by_id]), rng)
+        values[:, : len(by_id)] = np.where(gaps, 0, mixed)
+        return replace(self, values=values, gaps=gaps)
 
     def gene_sets(self, offsets: Ints, rows: Ints, supports: Floats) -> PatternSet:
         """Gene sets as patterns that have no conditions yet."""
@@ -78,7 +90,7 @@ class RangeMatrix:
 
     def with_cells(self, sets: PatternSet, run: Run) -> PatternSet:
         """Gene sets with their supporting conditions and their error cells."""
-        from biquarry_plugins.range import kernels
+        from biquarry_plugins.range import support_kernels as kernels
 
         conditions = np.zeros_like(sets.condition_bits)
         errors = np.zeros((len(sets.gene_rows) if self.epsilon else 0, conditions.shape[1]), "u8")
@@ -86,7 +98,7 @@ class RangeMatrix:
         def mark(part: slice) -> None:
             kernels.mark_cells(
                 self.values,
-                self.epsilon,
+                self.allowed_errors,
                 self.ratio,
                 sets.offsets[part.start : part.stop + 1],
                 sets.gene_rows,

@@ -10,7 +10,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from biquarry import Dataset, Findings, InputError, Needs, PatternSet, Run
-from biquarry.kit import EnumeratingMiner, Floats, count_bits, maximal, squared_residues, top
+from biquarry.kit import (
+    CountOrAuto,
+    EnumeratingMiner,
+    Floats,
+    count_bits,
+    maximal,
+    squared_residues,
+    top,
+)
 from biquarry_plugins.range.exhaustive import Search, TooManySets, chance_floor
 from biquarry_plugins.range.grow import Growth, canonical_matrix
 from biquarry_plugins.range.matrix import TOLERANCE, RangeMatrix, rounded
@@ -34,11 +42,14 @@ class RangeMiner(EnumeratingMiner):
         description="The least range support: the sum, over supporting conditions, of the smallest "
         "coherent magnitude. auto: whatever beats chance and, for exhaustive, fits the budget.",
     )
-    min_genes: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    min_genes: CountOrAuto = Field(
         default="auto", description="The fewest genes in a pattern. auto: 5 to grow, and else 2."
     )
     search: Literal["grow", "exhaustive"] = Field(default="exhaustive", description=_SEARCHES)
     max_genes: int = Field(default=1000, ge=2, description="The size at which grow stops.")
+    max_seeds: int = Field(
+        default=10_000, ge=1, description="Grow from at most so many genes, the strongest first."
+    )
     budget: int = Field(
         default=250_000,
         ge=1,
@@ -75,12 +86,17 @@ class RangeMiner(EnumeratingMiner):
         }
         if "max_gene_errors" in type(self).model_fields:
             resolved["max_gene_errors"] = self.error_shares()[1]
-        return Findings(patterns, resolved=resolved, notes=self._notes(patterns, min_support))
+        notes = []
+        if len(patterns) and self.search == "exhaustive" and self.min_support == "auto":
+            notes.append(f"min_support=auto chose {min_support:g}.")
+        why = self._why_empty(min_support)
+        return Findings(patterns, resolved=resolved, notes=notes, if_empty=why)
 
     def _grown(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
         epsilon, max_gene_errors = self.error_shares()
         matrix = canonical_matrix(data, self.alpha, epsilon)
-        found = Growth(given, self._min_genes, self.max_genes, max_gene_errors).modules(matrix, run)
+        growth = Growth(given, self._min_genes, self.max_genes, max_gene_errors, self.max_seeds)
+        found = growth.modules(matrix, run)
         if self.keep == "maximal":
             found = found[maximal(found, "genes", run)]
         elif self.keep == "top":
@@ -128,22 +144,19 @@ class RangeMiner(EnumeratingMiner):
             return scored[top(sets, order, "genes", self.limit, self.max_overlap)]
         return sets[search.closed(self._min_genes)]
 
-    def _notes(self, patterns: PatternSet, min_support: float) -> list[str]:
-        if len(patterns):
-            chosen = self.search == "exhaustive" and self.min_support == "auto"
-            return [f"min_support=auto chose {min_support:g}."] * chosen
+    def _why_empty(self, min_support: float) -> str:
         if self.search == "grow":
-            return [
+            return (
                 f"Nothing stood out: no module of {self._min_genes} or more genes is stronger than "
                 "those in shuffled data. Try a larger alpha, or a lower min_genes or min_support."
-            ]
+            )
         if self.min_support != "auto":
-            return ["No gene set reaches min_support. Lower it, or try auto."]
-        return [
+            return "No gene set reaches min_support. Lower it, or try auto."
+        return (
             f"Nothing stood out: no gene set reaches min_support={min_support:g}, the lowest "
             "threshold that is above chance and within the budget. Try search=grow or a larger "
             "alpha. If many genes stay on one side of zero, try --transform center."
-        ]
+        )
 
 
 class Rap(RangeMiner):

@@ -18,9 +18,8 @@ class Burmeister(Reader):
     def read(self, path: Path, options: ReadOptions) -> Matrix:
         with open_text(path, options.encoding) as text:
             first, *lines = [line.strip() for line in text if line.strip()] or [""]
-        lines = (
-            lines if "".join(lines[:1]).isdecimal() else lines[1:]
-        )  # the context may have a name
+        if lines and not lines[0].isdecimal():  # the context's name
+            del lines[0]
         if first != "B" or len(lines) < 2 or not "".join(lines[:2]).isdecimal():
             raise InputError(
                 "A .cxt file starts with B, and the numbers of objects and attributes."

@@ -15,7 +15,8 @@ class Gct(Reader):
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         with open_text(path, options.encoding) as text:
-            version, sizes = text.readline(), [*map(int, re.findall(r"\d+", text.readline()))]
+            version = text.readline()
+            sizes = [*map(int, re.findall(r"\d+", text.readline()))]
         if not version.strip('"').startswith("#1.") or len(sizes) not in (2, 4):
             raise InputError("A GCT file starts with #1.2 or #1.3, and a line with its sizes.")
         n_genes, n_samples, n_annotations, n_sample_rows = [*sizes, 1, 0][:4]

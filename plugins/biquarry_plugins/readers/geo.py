@@ -51,7 +51,8 @@ class GeoDataSet(Reader):
         lines = _preamble(path, options)
         subsets: list[dict[str, str]] = [{}]
         for key, _, value in (line.strip().partition(" = ") for line in lines):
-            subsets += [{}] * (key == "^SUBSET")
+            if key == "^SUBSET":
+                subsets.append({})
             subsets[-1][key.removeprefix("!subset_")] = value
         info: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for subset in subsets:

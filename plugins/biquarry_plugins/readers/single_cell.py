@@ -59,9 +59,9 @@ class TenX(Reader):
         genes = genes.rename(columns={1: "symbol", 2: "feature_type"}).rename(columns=str)
         kinds = genes.get("feature_type", pd.Series("", genes.index))
         other = (kinds != "Gene Expression").to_numpy() & (kinds == "Gene Expression").any()
-        notes = [f"Left out {other.sum():,} features that are not gene expression."] * bool(
-            other.any()
-        )
+        notes = []
+        if other.any():
+            notes.append(f"Left out {other.sum():,} features that are not gene expression.")
         return Matrix(counts[~other].toarray(), genes[~other], cells[[]], notes=notes)
 
 

@@ -41,10 +41,8 @@ def all_biclusters(data: Dataset, epsilon: float, limits: Limits, run: Run) -> P
     gene_keys, word_keys = np.split(
         np.random.default_rng(0).integers(2**64, size=n_genes + words, dtype="u8"), [n_genes]
     )
-    steps, seed_steps = (
-        data.values.size**2 // _CELLS_IN_A_STEP,
-        limits.max_steps // _SHARE_OF_ONE_SEED,
-    )
+    steps = data.values.size**2 // _CELLS_IN_A_STEP
+    seed_steps = limits.max_steps // _SHARE_OF_ONE_SEED
 
     nothing = Found(
         np.zeros((0, words), "u8"), np.zeros(0, int), np.zeros(0, np.int32), gene_keys[:0]
@@ -76,12 +74,10 @@ def all_biclusters(data: Dataset, epsilon: float, limits: Limits, run: Run) -> P
             return search(gene, n, n_members)
         # A random sum over the genes and the conditions names a bicluster, whichever seed found it.
         totals = np.cumsum(gene_keys[members[:n_members]])[ends[:n] - 1]
-        keys = np.diff(totals, prepend=np.uint64(0)) + _mixed(conditions[:n] ^ word_keys).sum(
-            axis=1
-        )
-        return Found(
-            conditions[:n].copy(), np.diff(ends[:n], prepend=0), members[:n_members].copy(), keys
-        ), taken
+        keys = np.diff(totals, prepend=np.uint64(0))
+        keys += _mixed(conditions[:n] ^ word_keys).sum(axis=1)
+        lengths = np.diff(ends[:n], prepend=0)
+        return Found(conditions[:n].copy(), lengths, members[:n_members].copy(), keys), taken
 
     check(0, steps > limits.max_steps)
     parts, n_held, n_distinct = [], 0, 0

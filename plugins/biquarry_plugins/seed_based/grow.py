@@ -82,7 +82,8 @@ class Growth:
             module = self._grow(cells[0], cells[1], most_noise, seed)
             return module if module and module.surprise > ceiling else None
 
-        ceiling, cells = seeded_ceiling(n_seeds, by_chance), _cells(values)
+        ceiling = seeded_ceiling(n_seeds, by_chance)
+        cells = _cells(values)
         return grow_uncovered(
             np.arange(len(values)), significant, attrgetter("genes"), run, n_seeds
         )
@@ -91,13 +92,11 @@ class Growth:
         """Fit offsets, profile and noise, and keep the genes and conditions that pay their way."""
         from biquarry_plugins.seed_based.grow_kernels import weigh_conditions, weigh_genes
 
-        genes, columns, profile = _core(cells, seed)
+        genes, columns, profile = _core(cells, turned, seed)
         n_genes, n_conditions = cells.values.shape
         noise = np.array([0, min(_LEAST_NOISE, most_noise), most_noise])
-        (gene_gains, variances), column_gains = (
-            np.empty((2, n_genes), np.float32),
-            np.empty_like(profile),
-        )
+        gene_gains, variances = np.empty((2, n_genes), np.float32)
+        column_gains = np.empty_like(profile)
         module = None
         for _ in range(_FITTING_ROUNDS):
             before = genes, columns
@@ -124,7 +123,8 @@ def _cells(values: Floats) -> tuple["Cells", "Cells"]:
     """The arrays, and the same turned. Genes share one shape of density, at their own scales."""
     from biquarry_plugins.seed_based.grow_kernels import Cells
 
-    seen, spreads = ~np.isnan(values), np.nanstd(values, axis=1, keepdims=True)
+    seen = ~np.isnan(values)
+    spreads = np.nanstd(values, axis=1, keepdims=True)
     values = np.nan_to_num(values).astype(np.float32)
     standard = values / spreads.astype(np.float32)
     counts, edges = np.histogram(standard[seen], 61, (-6.1, 6.1))
@@ -135,42 +135,33 @@ def _cells(values: Floats) -> tuple["Cells", "Cells"]:
     return Cells(*arrays), Cells(*(np.ascontiguousarray(array.T) for array in arrays))
 
 
-def _core(cells: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
+def _core(cells: "Cells", turned: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
     """A few genes and conditions to start from, and their profile.
 
     The genes most like the seed vote for conditions, and the best of those pick the genes anew. If
     that leads away from the seed, it starts with its nearest genes over all conditions instead.
     """
-    from biquarry_plugins.seed_based.grow_kernels import match_profile, vote
+    from biquarry_plugins.seed_based.grow_kernels import match_profile, turned_rows, vote
 
     n_genes, n_conditions = cells.values.shape
-    profile, votes = cells.values[seed].copy(), np.empty(n_conditions, np.float32)
+    profile = cells.values[seed].copy()
+    votes = np.empty(n_conditions, np.float32)
     scores, offsets = np.empty((2, n_genes), np.float32)
-    match_profile(cells.values, cells.merit, profile, _WIDTH, scores, offsets)
-    pool, nearest = highest(scores, 1000), highest(scores, 5)
-    values, merit, scores, offsets = (
-        cells.values[pool],
-        cells.merit[pool],
-        scores[pool],
-        offsets[pool],
-    )
+    every = np.arange(n_conditions)
+    match_profile(turned.values, turned.merit, every, profile, _WIDTH, scores, offsets)
+    pool = highest(scores, 1000)
+    scores, offsets = scores[pool], offsets[pool]
+    nearest = pool[highest(scores, 5)]
+    values, merit = turned_rows(cells.values, pool), turned_rows(cells.merit, pool)
     n_voters, n_columns = int(np.clip(n_genes // 12, 8, 60)), n_conditions
     for _ in range(_VOTING_ROUNDS):
         voters = highest(scores, n_voters)
         vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
         n_columns = max(min(n_columns * 3 // 5, 96), 12)
-        columns = highest(votes, n_columns)
-        match_profile(
-            values.take(columns, 1),
-            merit.take(columns, 1),
-            profile[columns],
-            _WIDTH,
-            scores,
-            offsets,
-        )
+        match_profile(values, merit, highest(votes, n_columns), profile, _WIDTH, scores, offsets)
     voters = highest(scores, max(n_voters // 3, 6))
     if seed not in pool[highest(scores, n_voters)]:
-        return nearest, np.arange(n_conditions), cells.values[seed].copy()
+        return nearest, every, cells.values[seed].copy()
     vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
     return pool[voters], highest(votes, 10), profile
 
@@ -180,7 +171,8 @@ def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
 
     Real genes shade into each other, and without this bound a module swallows all its neighbours.
     """
-    rank, a = min(len(variances) // 2, n_genes // 2, 10), 2 / (9 * (n_conditions - 1))
+    rank = min(len(variances) // 2, n_genes // 2, 10)
+    a = 2 / (9 * (n_conditions - 1))
 
     def chi_square(share: float) -> float:  # Wilson and Hilferty's approximation
         return max(1 - a + NormalDist().inv_cdf(share) * math.sqrt(a), 0.1) ** 3

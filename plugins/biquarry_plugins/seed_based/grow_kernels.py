@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints, inline, kernel
+from biquarry.kit import LOG_ROOT_TAU, Floats, Ints, inline, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
-LOG_ROOT_TAU = 0.9189385332046727
+SHIFTS = np.linspace(-2.4, 2.4, 9, dtype=np.float32)  # in widths
+LANES = 512  # genes at a time, so that their totals stay in the cache
 
 
 class Cells(NamedTuple):
@@ -25,21 +26,50 @@ class Cells(NamedTuple):
 
 @kernel
 def match_profile(
-    values: Floats, merit: Floats, profile: Floats, width: float, scores: Floats, offsets: Floats
+    values: Floats,
+    merit: Floats,
+    columns: Ints,
+    profile: Floats,
+    width: float,
+    scores: Floats,
+    offsets: Floats,
 ) -> None:
-    """For each gene, the shift of the profile that meets most of its merit, and how much."""
-    narrowness, gaps = np.float32(1 / width), np.empty(len(profile), np.float32)
-    for gene in range(len(values)):
-        line, merits = values[gene], merit[gene]
-        for c in range(len(gaps)):
-            gaps[c] = (line[c] - profile[c]) * narrowness
-        scores[gene] = -1
-        for step in range(-4, 5):
-            shift, total = np.float32(0.6 * step), ZERO
-            for c in range(len(gaps)):
-                total += merits[c] * max(ONE - (gaps[c] - shift) * (gaps[c] - shift), ZERO)
-            if total > scores[gene]:
-                scores[gene], offsets[gene] = total, shift * width
+    """For each gene, the shift of the profile that meets most of its merit, and how much.
+
+    `values` and `merit` are conditions x genes.
+    """
+    narrowness = np.float32(1 / width)
+    totals = np.empty((len(SHIFTS), LANES), np.float32)
+    for first in range(0, len(scores), LANES):
+        part = slice(first, first + LANES)
+        best, best_offsets = scores[part], offsets[part]
+        totals[:] = 0
+        for c in columns:
+            line, merits = values[c, part], merit[c, part]
+            for step, shift in enumerate(SHIFTS):
+                centre = profile[c] * narrowness + shift
+                for gene in range(len(best)):
+                    gap = line[gene] * narrowness - centre
+                    totals[step, gene] += merits[gene] * max(ONE - gap * gap, ZERO)
+        best[:] = -1
+        for step, shift in enumerate(SHIFTS):
+            offset = np.float32(shift * width)
+            for gene in range(len(best)):
+                total, before, kept = totals[step, gene], best[gene], best_offsets[gene]
+                best[gene], best_offsets[gene] = (
+                    max(total, before),
+                    offset if total > before else kept,
+                )
+
+
+@kernel
+def turned_rows(values: Floats, rows: Ints) -> Floats:
+    """`values[rows].T` in one pass."""
+    turned = np.empty((values.shape[1], len(rows)), np.float32)
+    for place, row in enumerate(rows):
+        for c in range(len(turned)):
+            turned[c, place] = values[row, c]
+    return turned
 
 
 @kernel
@@ -101,7 +131,8 @@ def weigh_conditions(
 
     `noise` has the module's standard deviation, then the least and the most that it may be.
     """
-    offsets, counts = np.empty(len(genes), np.float32), np.empty_like(profile)
+    offsets = np.empty(len(genes), np.float32)
+    counts = np.empty_like(profile)
     noise[0] = min(
         max(np.sqrt(_fit(cells, genes, columns, offsets, profile, counts)), noise[1]), noise[2]
     )
@@ -109,12 +140,10 @@ def weigh_conditions(
     for c in range(len(profile)):  # the condition's own level has to be paid for
         gains[c] = -0.5 * np.log(1 + counts[c] / noise[0] ** 2)
     for place, gene in enumerate(genes):
-        line, seen, rarity, offset = (
-            cells.values[gene],
-            cells.seen[gene],
-            cells.rarity[gene],
-            offsets[place],
-        )
+        line = cells.values[gene]
+        seen = cells.seen[gene]
+        rarity = cells.rarity[gene]
+        offset = offsets[place]
         for c in range(len(profile)):
             gap = line[c] - offset - profile[c]
             gains[c] += rarity[c] - seen[c] * (cost + steepness * gap * gap)
@@ -131,14 +160,9 @@ def weigh_genes(
     """
     noise, most_variance = noises[0], np.float32(noises[2] ** 2)
     sums = np.zeros((6, len(gains)), np.float32)
-    counts, rarities, gaps, gap_squares, own, own_squares = (
-        sums[0],
-        sums[1],
-        sums[2],
-        sums[3],
-        sums[4],
-        sums[5],
-    )
+    counts, rarities = sums[0], sums[1]
+    gaps, gap_squares = sums[2], sums[3]
+    own, own_squares = sums[4], sums[5]
     for c in columns:
         line, seen, rarity, level = turned.values[c], turned.seen[c], turned.rarity[c], profile[c]
         for gene in range(len(gains)):
@@ -158,7 +182,5 @@ def weigh_genes(
         varies = own_squares[gene] - own[gene] * own[gene] / count > np.float32(2) * residual
         gain = rarities[gene] - counts[gene] * cost - steepness * residual - offset_cost
         fits = (residual <= (count - ONE) * most_variance) & (np.float32(2) * count > len(columns))
-        gains[gene], variances[gene] = (
-            gain if varies & fits else -ONE,
-            residual / max(count - ONE, ONE),
-        )
+        gains[gene] = gain if varies & fits else -ONE
+        variances[gene] = residual / max(count - ONE, ONE)

@@ -1,17 +1,27 @@
 """The `seed-based` miner."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, PatternSet, Run
-from biquarry.kit import EnumeratingMiner, maximal, pack, squared_residues, top, typical_spread
+from biquarry.kit import (
+    BoundOrAuto,
+    CountOrAuto,
+    EnumeratingMiner,
+    maximal,
+    pack,
+    squared_residues,
+    top,
+    typical_spread,
+)
 from biquarry_plugins.seed_based.exhaustive import Limits, all_biclusters
 from biquarry_plugins.seed_based.grow import Growth
 
 _SEED_CELLS = 1e11  # seeds x cells of the matrix
+_MOST_SEEDS = 10_000
 
 
 class SeedBased(EnumeratingMiner):
@@ -25,16 +35,16 @@ class SeedBased(EnumeratingMiner):
         default="grow",
         description="grow: whole modules, with no tuning. exhaustive: the published search.",
     )
-    epsilon: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+    epsilon: BoundOrAuto = Field(
         default="auto",
         description="How far a gene may stray from the seed or, to grow, a module's most noise. "
         "auto: a typical gene's standard deviation to grow, and else a quarter of it.",
     )
     min_genes: int = Field(default=5, ge=1, description="The fewest genes in a bicluster.")
     min_conditions: int = Field(default=5, ge=1, description="The fewest conditions in one.")
-    max_seeds: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+    max_seeds: CountOrAuto = Field(
         default="auto",
-        description="Grow from so many of the most variable genes. auto: all, but in huge data.",
+        description="Grow from so many of the most variable genes. auto: up to 10,000, by size.",
     )
     max_steps: int = Field(
         default=5 * 10**9,
@@ -47,11 +57,9 @@ class SeedBased(EnumeratingMiner):
         if epsilon == "auto":
             epsilon = typical_spread(data.values)[1] * (1 if self.search == "grow" else 0.25)
         if self.search == "grow":
-            seeds = (
-                int(_SEED_CELLS // data.values.size) + 1
-                if self.max_seeds == "auto"
-                else self.max_seeds
-            )
+            seeds = self.max_seeds
+            if seeds == "auto":
+                seeds = min(int(_SEED_CELLS // data.values.size) + 1, _MOST_SEEDS)
             growth = Growth(
                 max(epsilon, 1e-300), self.min_genes, max(self.min_conditions, 3), seeds
             )
@@ -67,14 +75,14 @@ class SeedBased(EnumeratingMiner):
             found = _with_residues(
                 found[top(found, order, "cells", self.limit, self.max_overlap)], data
             )
-        notes = [_NOTHING[self.search]] * (not len(found))
-        return Findings(found, resolved={"epsilon": epsilon}, notes=notes)
+        return Findings(found, resolved={"epsilon": epsilon}, if_empty=_NOTHING[self.search])
 
 
 def _with_residues(found: PatternSet, data: Dataset) -> PatternSet:
     """With the score `msr`. Genes are centred, or missing cells would let their levels in."""
     found = found.over(data.genes, data.conditions)
-    missing, values = np.isnan(data.values), np.nan_to_num(data.values)
+    missing = np.isnan(data.values)
+    values = np.nan_to_num(data.values)
     values -= values.sum(axis=1, keepdims=True) / np.maximum(
         (~missing).sum(axis=1, keepdims=True), 1
     )

@@ -55,11 +55,9 @@ def search_seed(
     agree = np.empty((n_conditions, (n_genes + 63) // 64), np.uint64)
     extents = np.empty((n_conditions + 1, agree.shape[1]), np.uint64)
     # For each depth: the genes left, the conditions left out, and what to try next.
-    sizes, left_out, stage = (
-        np.empty(n_conditions + 1, np.int64),
-        np.empty(n_conditions + 1, np.int64),
-        np.empty(n_conditions + 1, np.int64),
-    )
+    sizes = np.empty(n_conditions + 1, np.int64)
+    left_out = np.empty(n_conditions + 1, np.int64)
+    stage = np.empty(n_conditions + 1, np.int64)
     n_found = n_members = steps = 0
     for anchor in range(n_conditions):
         _count_agreeing(offsets, anchor, epsilon, counts)
@@ -93,9 +91,8 @@ def search_seed(
                     if n_found < len(ends) and n_members + sizes[depth] <= len(members):
                         conditions[n_found] = 0
                         for c in range(n_conditions):
-                            conditions[n_found, c >> 6] |= np.uint64(stage[c] != 2) << np.uint64(
-                                c & 63
-                            )
+                            is_kept = np.uint64(stage[c] != 2)
+                            conditions[n_found, c >> 6] |= is_kept << np.uint64(c & 63)
                         at = n_members
                         for index in range(n_words):
                             word = extents[depth, index]
@@ -118,11 +115,8 @@ def search_seed(
                 for index in range(n_words):
                     extents[depth + 1, index] = extents[depth, index]
                 depth += 1
-                sizes[depth], left_out[depth], stage[depth] = (
-                    sizes[depth - 1],
-                    left_out[depth - 1] + 1,
-                    0,
-                )
+                sizes[depth], stage[depth] = sizes[depth - 1], 0
+                left_out[depth] = left_out[depth - 1] + 1
             else:
                 depth -= 1
     return n_found, n_members, steps

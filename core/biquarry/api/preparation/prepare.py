@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from biquarry.api.preparation.scale import Scale, recognise
+from biquarry.api.preparation.scale import Scale, cannot_be, recognise
 from biquarry.api.preparation.steps import STEPS, Step, most_variable
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
@@ -36,6 +36,14 @@ class Preparation:
             step = most_variable(0) if name == TOP_GENES else STEPS[name]
             prepared = _applied(step, self.fitted[name], prepared)
         return replace(prepared, raw=data)
+
+    def check(self, new: Dataset) -> None:
+        """Refuse new samples on another scale, which these steps would turn into nonsense."""
+        if cannot_be(scale := self.record["scale"], _continuous(new)):
+            raise InputError(
+                f"The result was mined from {scale}, and the new samples are "
+                f"{recognise(_continuous(new))}. Give both on one scale."
+            )
 
 
 def preparation_of(result: Result) -> Preparation:
@@ -101,7 +109,9 @@ def _automatic(scale: Scale, values: Floats, needs: Needs) -> list[str]:
         names = ["asinh" if (values <= 0).any() else "log2"]
     if Needs.CENTRED in needs:
         # A constant gene would be coherent everywhere, or differ from zero by rounding alone.
-        names = ["drop-constant", *names, *["center"] * (scale != "log ratios")]
+        names.insert(0, "drop-constant")
+        if scale != "log ratios":
+            names.append("center")
     return names
 
 

@@ -8,6 +8,7 @@ from biquarry.model.arrays import Floats
 
 Scale = Literal["discrete values", "counts", "intensities", "log values", "log ratios"]
 
+_LINEAR, _LOGS = ("counts", "intensities"), ("log values", "log ratios")
 _LOOKED_AT = 500_000  # cells
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
@@ -34,6 +35,18 @@ def recognise(values: Floats) -> Scale:
     return "log ratios" if _is_around_zero(rows, seen) else "log values"
 
 
+def cannot_be(scale: Scale | None, values: Floats) -> bool:
+    """Whether new samples are plainly logs where the first were not, or the reverse."""
+    found, sizes = recognise(values), np.abs(values[~np.isnan(values)])
+    if scale in _LOGS:
+        return found in _LINEAR and sizes.max() > 1000
+    if scale not in _LINEAR or found not in _LOGS or sizes.max() > _LARGEST_LOG:
+        return False
+    if scale == "counts":
+        return bool((sizes != np.rint(sizes)).any())
+    return found == "log ratios" or bool(np.median(sizes) > 3)  # shares and ratios are small too
+
+
 def _varies_like_counts(rows: Floats) -> bool:
     """Whether the samples differ in depth, or the genes' spread grows with their level."""
     if len(rows) < 20 or rows.shape[1] < 2:
@@ -49,5 +62,6 @@ def _is_around_zero(rows: Floats, seen: Floats) -> bool:
     negative, positive = np.count_nonzero(seen < 0), np.count_nonzero(seen > 0)
     if min(negative, positive) < 0.15 * (negative + positive):
         return False
-    level, spread = np.abs(np.nanmean(rows, axis=1)), np.nanstd(rows, axis=1)
+    level = np.abs(np.nanmean(rows, axis=1))
+    spread = np.nanstd(rows, axis=1)
     return bool(rows.shape[1] < 3 or np.median(level) <= 2.5 * np.median(spread))

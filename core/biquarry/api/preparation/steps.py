@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biquarry.kit.profiles import varies
 from biquarry.model.arrays import Floats, Mask
 from biquarry.model.errors import InputError
 
@@ -23,10 +24,6 @@ class Step(NamedTuple):
 def _has_reads(counts: Floats) -> Floats:
     detected = np.count_nonzero(counts > 0, axis=1) >= min(2, counts.shape[1])
     return np.asarray(detected & (np.nansum(counts, axis=1) >= _FEW_READS), float)
-
-
-def _varies(values: Floats) -> Floats:
-    return np.asarray(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1), float)
 
 
 def most_variable(count: int) -> Step:
@@ -88,7 +85,7 @@ def _means(values: Floats) -> Floats:
 
 
 def _deviations(values: Floats) -> Floats:
-    return np.where(_varies(values), np.nanstd(values, axis=1), 1)
+    return np.where(varies(values), np.nanstd(values, axis=1), 1)
 
 
 def _require(values: Floats, wrong: Mask, step: str, why: str) -> None:
@@ -98,7 +95,7 @@ def _require(values: Floats, wrong: Mask, step: str, why: str) -> None:
 
 STEPS = {
     "drop-unread": Step("genes with almost no reads", _has_reads),
-    "drop-constant": Step("constant or empty genes", _varies),
+    "drop-constant": Step("constant or empty genes", lambda values: varies(values) * 1.0),
     "library-size": Step("corrected for library size", _typical_library, _by_library_size),
     "log2": Step("took log2", _offset("log2", 0), _log2),
     "log2p1": Step("took log2(1 + x)", _offset("log2p1", 1), _log2),

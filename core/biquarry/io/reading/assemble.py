@@ -81,7 +81,9 @@ def _naming(path: Path | None) -> AbstractContextManager[None]:
 
 
 def _joined(matrix: Matrix, sheets: Mapping[str, pd.DataFrame], options: ReadOptions) -> Matrix:
-    genes, conditions, notes = matrix.genes, matrix.conditions, list(matrix.notes)
+    genes = matrix.genes
+    conditions = matrix.conditions
+    notes = list(matrix.notes)
     if "samples" in sheets:
         conditions, more = join(conditions, sheets["samples"], "sample")
         notes += more
@@ -128,10 +130,14 @@ def _with_label(matrix: Matrix, asked: str | None) -> Matrix:
     )
     names = pd.Index(classes.dropna().unique())
     alike = names[names.str.lower().str.rstrip(".").duplicated(keep=False)]
-    notes = [f"These labels count as different classes: {examples(alike)}."] * bool(len(alike))
-    return replace(matrix, conditions=samples, notes=[*matrix.notes, *notes])
+    notes = list(matrix.notes)
+    if len(alike):
+        notes.append(f"These labels count as different classes: {examples(alike)}.")
+    return replace(matrix, conditions=samples, notes=notes)
 
 
 def _date_notes(genes: pd.Index) -> list[str]:
     dates = list(filter(_DATE.fullmatch, genes.tolist()))
-    return [f"Ids that a spreadsheet may have turned into dates: {examples(dates)}."] * bool(dates)
+    if not dates:
+        return []
+    return [f"Ids that a spreadsheet may have turned into dates: {examples(dates)}."]

@@ -42,7 +42,7 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
 
 def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     """`X`, or the layer that the options name, with genes in rows."""
-    layers = [*adata.layers, *["raw"] * (adata.raw is not None)]
+    layers = [*adata.layers] if adata.raw is None else [*adata.layers, "raw"]
     if options.layer is not None and options.layer not in layers:
         raise InputError(
             f"There is no layer {options.layer!r}. {suggestion(options.layer, layers)}"

@@ -30,7 +30,7 @@ def find_header(rows: Sequence[Row]) -> tuple[int, list[str]]:
     # R writes no name above its row names. Other programs end each row with a separator.
     short_means_r = any(len(row) == width and row[-1] for row in plain)
     candidates = {
-        number: [""] * (short_means_r and len(row) == width - 1) + list(row)
+        number: ["", *row] if short_means_r and len(row) == width - 1 else list(row)
         for number, row in filled.items()
         if not _is_remark(row, width, rows[number + 1 : number + 2])
     }

@@ -47,9 +47,8 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     options.check_size(len(names), len(header))
 
     described = list(range(table.n_sample_rows))
-    described += (
-        [] if genes_across else [i for i, name in enumerate(names) if name == options.label]
-    )
+    if not genes_across:
+        described += [i for i, name in enumerate(names) if name == options.label]
     column_info = pd.DataFrame(
         {names[i] or table.text(0)[i]: typed(_row(measured, i)) for i in described},
         range(len(header)),
@@ -86,9 +85,8 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     notes = [*table.notes, *_column_notes(table, roles), *notes]
     if not genes_across:
         return Matrix(values, rows, columns, categories, notes)
-    notes += ["The sample sheet's ids match the rows, so those are the samples."] * (
-        not options.samples_in_rows
-    )
+    if not options.samples_in_rows:
+        notes.append("The sample sheet's ids match the rows, so those are the samples.")
     return Matrix(np.ascontiguousarray(values.T), columns, rows, categories, notes)
 
 
@@ -190,11 +188,12 @@ def _rows_to_keep(
         )
     last = int(np.flatnonzero(kept)[-1])
     tallies = [i for i, name in odd.items() if _TALLY.fullmatch(name)]
-    tallies += [last] * bool(_TOTAL.fullmatch(names[last]))
+    if _TOTAL.fullmatch(names[last]):
+        tallies.append(last)
     kept[tallies] = False
-    notes = [f"Left out as totals, not genes: {examples(names[i] for i in tallies)}."] * bool(
-        tallies
-    )
+    notes = []
+    if tallies:
+        notes.append(f"Left out as totals, not genes: {examples(names[i] for i in tallies)}.")
     if unnamed := sum(not name for i, name in odd.items() if kept[i]):
         notes.append(f"Rows with values but no id are called 'unnamed': {unnamed:,} of them.")
     return kept, notes

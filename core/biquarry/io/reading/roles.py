@@ -91,7 +91,8 @@ def id_column(table: Table, kinds: Sequence[Kind], options: ReadOptions) -> int:
     if not used:
         raise InputError("The table has no rows below its header.")
     first, second = used[0], used[min(1, len(used) - 1)]
-    name, texts = table.header[first], [position for position in used if kinds[position].text]
+    name = table.header[first]
+    texts = [position for position in used if kinds[position].text]
     if kinds[first].text:
         return first
     cells = table.text(first)

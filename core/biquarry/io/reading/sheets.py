@@ -116,7 +116,8 @@ def read_cls(path: Path, samples: pd.DataFrame) -> pd.DataFrame:
         lines = [line.replace("#", " ").split() for line in text if line.strip()]
         if len(lines) < 3 or not lines[0][0].isdecimal():
             raise InputError("A CLS file of classes has three lines: sizes, names and labels.")
-        names, labels = lines[1], [label for line in lines[2:] for label in line]
+        names = lines[1]
+        labels = [label for line in lines[2:] for label in line]
         if len(labels) != len(samples):
             raise InputError(f"It has {len(labels)} labels, and the matrix {len(samples)} samples.")
         used = list(dict.fromkeys(labels))

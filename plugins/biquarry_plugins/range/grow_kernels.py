@@ -1,0 +1,205 @@
+"""Growing one set, with the arrays and terms of support_kernels.py.
+
+A set of hundreds has too many runs to try, so each member is tried as the anchor instead:
+`counts[i]` and `sums[i]` describe the subset that member i's value anchors.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from biquarry.kit import Floats, Ints, Mask, inline, kernel
+
+ZERO, ONE = np.float32(0), np.float32(1)
+POOL = 200  # the genes that a growing set chooses from, between two looks at all
+Real = np.float32
+
+
+class Growing(NamedTuple):
+    """A set's members, the subsets that they anchor, and each condition's best such subset."""
+
+    members: Ints
+    counts: Floats
+    sums: Floats
+    anchors: Floats
+    best_counts: Floats
+    best_sums: Floats
+
+
+@inline
+def _anchors(anchor: Real, value: Real, ratio: Real) -> bool:
+    """Whether a value is in the coherent subset that starts at the anchor."""
+    far = anchor * ratio
+    return bool((value >= min(anchor, far)) & (value <= max(anchor, far)) & (anchor != 0))
+
+
+@kernel
+def _admit(values: Floats, state: Growing, new: int, ratio: Real) -> None:
+    """Count member number `new` into the subsets of the earlier members, and them into its own."""
+    members, counts, sums, anchors, best_counts, best_sums = state
+    gene, own_counts, own_sums = values[members[new]], counts[new], sums[new]
+    for c in range(len(gene)):
+        own_counts[c], own_sums[c] = ONE if gene[c] != 0 else ZERO, gene[c]
+        anchors[c] = best_counts[c] = best_sums[c] = ZERO
+    for member in range(new):
+        other = values[members[member]]
+        _count_in(other, gene, ratio, counts[member], sums[member])
+        _count_in(gene, other, ratio, own_counts, own_sums)
+    for member in range(new + 1):
+        other, its_counts, its_sums = values[members[member]], counts[member], sums[member]
+        for c in range(len(gene)):
+            value, count, total = other[c], its_counts[c], its_sums[c]
+            anchor, best_count, best_total = anchors[c], best_counts[c], best_sums[c]
+            larger = (abs(value) > abs(anchor)) | (value == abs(anchor))
+            better = (count > best_count) | ((count == best_count) & larger)
+            anchors[c], best_sums[c] = value if better else anchor, total if better else best_total
+            best_counts[c] = max(count, best_count)
+
+
+@inline
+def _count_in(anchors: Floats, gene: Floats, ratio: Real, counts: Floats, sums: Floats) -> None:
+    for c in range(len(gene)):
+        value = gene[c]
+        inside = _anchors(anchors[c], value, ratio)
+        counts[c] += ONE if inside else ZERO
+        sums[c] += value if inside else ZERO
+
+
+@kernel
+def _settle(state: Growing, size: int, allowed: Ints) -> tuple[Real, Real]:
+    """Clear the anchors where there are too many errors. Returns the support and its conditions."""
+    anchors, counts = state.anchors, state.best_counts
+    needed = np.float32(size - allowed[size])
+    support = ZERO
+    n_conditions = ZERO
+    for c in range(len(anchors)):
+        anchor = anchors[c]
+        anchors[c] = anchor = anchor if counts[c] >= needed else ZERO
+        support, n_conditions = support + abs(anchor), n_conditions + (ONE if anchor else ZERO)
+    return support, n_conditions
+
+
+@inline
+def _n_coherent(gene: Floats, anchors: Floats, ratio: Real) -> Real:
+    count = ZERO
+    for c in range(len(gene)):
+        count += ONE if _anchors(anchors[c], gene[c], ratio) else ZERO
+    return count
+
+
+@inline
+def _aim(state: Growing, size: int, ratio: Real, aim: Floats) -> None:
+    """What a new gene should be like: in each condition a centre, a width's inverse and a weight.
+
+    Conditions that fall short of support keep some weight, as a larger set may have more errors.
+    """
+    centres, narrowness, weights = aim[0], aim[1], aim[2]
+    counts, sums = state.best_counts, state.best_sums
+    for c in range(len(centres)):
+        centre, share = sums[c] / max(counts[c], ONE), counts[c] / np.float32(size)
+        centres[c] = centre
+        narrowness[c] = ONE / max(abs(centre) * (ratio - ONE), np.float32(1e-12))
+        weights[c] = np.sqrt(abs(centre)) * (share * share) * (share * share)
+
+
+@inline
+def _fit(values: Floats, gene: int | np.int64, aim: Floats) -> Real:
+    """About how much support would stay if this gene were added."""
+    total = ZERO
+    for c in range(values.shape[1]):
+        distance = (values[gene, c] - aim[0, c]) * aim[1, c]
+        total += aim[2, c] * max(ONE - distance * distance, ZERO)
+    return total
+
+
+@inline
+def _refill(values: Floats, aim: Floats, is_member: Mask, pool: Ints) -> None:
+    """Put the best-fitting other genes into the pool, best first, and -1 where they run out."""
+    fits = np.zeros(len(pool), np.float32)
+    pool[:] = -1
+    for gene in range(len(values)):
+        fit, place = _fit(values, gene, aim), len(pool) - 1
+        if fit > fits[place] and not is_member[gene]:
+            while place and fit > fits[place - 1]:
+                fits[place], pool[place], place = fits[place - 1], pool[place - 1], place - 1
+            fits[place], pool[place] = fit, gene
+
+
+@kernel
+def grow(
+    values: Floats, allowed: Ints, ratio: Real, min_support: float, min_genes: int, state: Growing
+) -> int:
+    """Add the best-fitting gene to `members[0]`, again and again. Returns the best size, or 0.
+
+    The best size has most support times partners. Growth ends some way past it, or once the seed
+    no longer belongs: other seeds lead to that pattern.
+    """
+    members, seed = state.members, values[state.members[0]]
+    aim, pool = np.empty((3, values.shape[1]), np.float32), np.empty(POOL, np.int64)
+    is_member = np.zeros(len(values), np.bool_)
+    best_size, best_area, next_refill = 0, 0.0, 1
+    for size in range(1, len(members) + 1):
+        is_member[members[size - 1]] = True
+        _admit(values, state, size - 1, ratio)
+        support, n_conditions = _settle(state, size, allowed)
+        if size >= 8 and _n_coherent(seed, state.anchors, ratio) < 0.4 * n_conditions:
+            break
+        if size >= min_genes and support >= min_support and support * (size - 1) > best_area:
+            best_size, best_area = size, float(support * (size - 1))
+        if size >= min(len(members), max(best_size, min_genes) + max(6, best_size // 3)):
+            break
+        _aim(state, size, ratio, aim)
+        if size == next_refill:
+            _refill(values, aim, is_member, pool)
+            next_refill = min(6 * size, size + POOL // 2)
+        best_fit = ZERO
+        for gene in pool:
+            fit = _fit(values, gene, aim) if gene >= 0 and not is_member[gene] else ZERO
+            if fit > best_fit:
+                best_fit, members[size] = fit, gene
+        if best_fit == 0:
+            break
+    return best_size
+
+
+@kernel
+def prune(
+    values: Floats, allowed: Ints, ratio: Real, max_gene_errors: float, size: int, state: Growing
+) -> tuple[int, Real]:
+    """Drop the members with too many errors until none has. Returns the size and the support."""
+    members = state.members
+    while True:
+        for member in range(size):
+            _admit(values, state, member, ratio)
+        support, n_conditions = _settle(state, size, allowed)
+        kept = 0
+        for gene in members[:size]:
+            members[kept] = gene
+            errors = n_conditions - _n_coherent(values[gene], state.anchors, ratio)
+            kept += bool(errors <= max_gene_errors * n_conditions + 1e-9)
+        if kept in (0, size):
+            return kept, support
+        size = kept
+
+
+@kernel
+def log_likelihood_ratio(
+    values: Floats, n_conditions: int, ratio: Real, genes: Ints, anchors: Floats
+) -> float:
+    """How much likelier the cells are if the genes act together than if each is shuffled alone.
+
+    Alone, a gene falls into a condition's range as often as its own values lie there.
+    """
+    total = 0.0
+    for c in np.flatnonzero(anchors):
+        n_inside = 0
+        for gene in genes:
+            chance, line = ZERO, values[gene]
+            for other in range(len(line)):
+                chance += ONE if _anchors(anchors[c], line[other], ratio) else ZERO
+            inside = _anchors(anchors[c], line[c], ratio)
+            total -= np.log((chance if inside else n_conditions - chance) / n_conditions)
+            n_inside += inside
+        for count in (n_inside, len(genes) - n_inside):
+            total += count * np.log(max(count, 1) / len(genes))
+    return total * (len(genes) - 1) / len(genes)  # one gene only sets the range
