@@ -79,5 +79,5 @@ def _only(folder: Path, prefix: str, *patterns: str) -> Path:
 
 def _table(path: Path) -> pd.DataFrame:
     with open_text(path) as text:
-        rows = [line.rstrip("\n").split("\t") for line in text if line.strip()]
+        rows = [[cell.strip() for cell in line.split("\t")] for line in text if line.strip()]
     return pd.DataFrame(rows).set_index(0) if rows else pd.DataFrame()

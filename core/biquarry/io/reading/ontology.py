@@ -38,6 +38,8 @@ def read_gaf(
         ):
             for term in ontology.successors.get(row[_TERM], [row[_TERM]]):
                 genes_of[term].add(row[_ID])
+    if not genes_of.keys() & ontology.names.keys():
+        raise InputError(f"It has no annotation of the aspect {aspect} to a term of {obo}.")
     for term in ontology.names:
         for parent in ontology.parents[term] if term in genes_of else ():
             genes_of[parent] |= genes_of[term]
