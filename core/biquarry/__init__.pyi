@@ -1,4 +1,4 @@
-from . import plot
+from . import kit, plot, testing
 from .api.again import classify, mine_again, mine_within, miner_of, prepare_like
 from .api.evaluate import evaluate
 from .api.levels import discretize
@@ -70,6 +70,7 @@ __all__ = [
     "evaluator",
     "examples",
     "hookimpl",
+    "kit",
     "load",
     "load_runs",
     "matrix_of_anndata",
@@ -93,6 +94,7 @@ __all__ = [
     "suite",
     "table_of_frame",
     "table_of_rows",
+    "testing",
     "write_graph",
     "write_levels",
     "write_report",

@@ -141,8 +141,14 @@ def test_new_samples_on_another_scale_are_refused(kind):
     levels = rng.lognormal(5, 1.5, (200, 1)) * rng.lognormal(0, 0.3, (200, 6))
     linear = dataset(levels.round() if kind == "counts" else levels)
     logs = dataset(np.log2(1 + linear.values))
-    for first, other in [(linear, logs), (logs, linear)]:
-        result = bq.mine(first, "random")
+    ratios = dataset(logs.values - logs.values.mean(axis=1, keepdims=True))
+    for first, other, transform in [
+        (linear, logs, "auto"),
+        (linear, logs, "log2p1"),
+        (logs, linear, "auto"),
+        (logs, ratios, "auto"),
+    ]:
+        result = bq.mine(first, "random", transform=transform)
         assert bq.prepare_like(result, first.take(columns=slice(1))).values.shape[1] == 1
         with pytest.raises(bq.InputError, match="one scale"):
             bq.prepare_like(result, other)

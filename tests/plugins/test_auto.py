@@ -121,6 +121,15 @@ def test_three_samples_against_three_are_one_pattern():
     assert np.sign(shifts).tolist() == pattern.gene_columns["sign"]
 
 
+def test_blocks_on_opposite_halves_stay_apart():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 20))
+    values[:40, :10], values[40:80, 10:] = rng.normal(3, 0.05, (2, 40, 10))
+    found = {frozenset(cells(pattern)) for pattern in bq.mine(dataset(values)).patterns}
+    true = block(range(40), range(10)), block(range(40, 80), range(10, 20))
+    assert found == {frozenset(cells(pattern)) for pattern in true}
+
+
 def test_a_third_partys_miner_can_join_and_is_refined(planted):
     true = planted.truth[0]
     hint = miner_of(

@@ -282,6 +282,7 @@ def test_the_coarse_search_for_cuts_comes_near_the_exact_one(monkeypatch):
     classes = rng.integers(3, size=1000)
     genes = classes + rng.normal(size=(10, 1000)) * np.linspace(0.2, 1, 10)[:, None]
     coarse = [ocdd.best_cuts(values, classes, 3, 100)[1] for values in genes]
+    assert ocdd.best_cuts(np.arange(400.0), np.arange(400) // 200, 3, 200)[0].tolist() == [199.5]
     monkeypatch.setattr(ocdd, "_COARSE", 1000)
     exact = [ocdd.best_cuts(values, classes, 3, 100)[1] for values in genes]
     assert coarse == pytest.approx(exact, rel=0.02)

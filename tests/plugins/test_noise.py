@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import biquarry as bq
-from helpers import labelled
+from helpers import block, cells, dataset, labelled
 
 SHAPE = 300, 30
 MINERS = ["bimax", "fca", "et-bicluster", "rap", "isa", "las", "plaid", "order-preserving"]
@@ -54,3 +54,25 @@ def test_a_small_lattice_keeps_the_concept_that_beats_chance(name):
     first = bq.mine(labelled(values, "ababab"), name, transform="none").patterns[0]
     assert first.conditions == ["c0", "c1", "c2"]
     assert np.mean([int(gene[1:]) < 150 for gene in first.genes]) > 0.95
+
+
+def test_a_common_attribute_makes_no_pattern_of_noise(tmp_path):
+    (tmp_path / "a.gmt").write_text("\t".join(["family", "", *(f"g{n}" for n in range(400))]))
+    data = dataset(np.random.default_rng(0).normal(size=(1000, 12)))
+    assert not bq.mine(data, bq.miner("fca", attributes=tmp_path / "a.gmt")).patterns
+
+
+def test_a_binary_matrix_keeps_its_blocks_whatever_chance_would_give():
+    values = np.zeros((200, 10))
+    values[:40] = 1
+    assert cells(bq.mine(dataset(values), "bimax").patterns[0]) == cells(
+        block(range(40), range(10))
+    )
+
+
+def test_a_strong_block_hides_no_faint_one_from_las():
+    values = np.random.default_rng(0).normal(size=(500, 40))
+    values[:50, :20] += 4
+    values[50:65, 25:31] += 2
+    found = [cells(pattern) for pattern in bq.mine(dataset(values), "las").patterns]
+    assert max(len(own & cells(block(range(50, 65), range(25, 31)))) for own in found) >= 80

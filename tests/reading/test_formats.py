@@ -51,7 +51,7 @@ def ten_x(shape="3 3 5"):
     write(
         "tenx/features.tsv.gz", "007\tA\tGene Expression\nb\tB\tGene Expression\nc\tC\tAntibody\n"
     )
-    write("tenx/barcodes.tsv.gz", "x\ny\nz\n")
+    write("tenx/barcodes.tsv.gz", "x \ny\nz\n")
     return "tenx"
 
 
@@ -225,3 +225,34 @@ def test_the_other_public_files(public):
     assert leukemia.labels.tolist() == [name[:3] for name in leukemia.conditions]
     for truth in sorted(public.glob("synthetic/unibic/*.truth.json")):
         assert len(bq.read(str(truth).replace(".truth.json", ".tsv.gz"), truth=truth).truth) >= 3
+
+
+def test_a_series_keeps_repeated_characteristics_and_may_list_many_samples(tmp_path):
+    (path := tmp_path / "GSE1_series_matrix.txt").write_text(
+        f'!Series_sample_id\t"{"GSM1234567 " * 13_000}"\n!Sample_geo_accession\t"x"\t"y"\n'
+        '!Sample_characteristics_ch1\t"drug: LPS"\t"drug: none"\n'
+        '!Sample_characteristics_ch1\t"drug: DMSO"\t"drug: DMSO"\n'
+        '!series_matrix_table_begin\n"ID_REF"\t"x"\t"y"\n"a"\t1\t0\n!series_matrix_table_end\n'
+    )
+    info = bq.read(path).condition_info
+    assert info.to_dict("list") == {"drug": ["LPS", "none"], "drug#2": ["DMSO", "DMSO"]}
+
+
+def test_cmaps_code_for_missing_metadata(tmp_path):
+    (path := tmp_path / "a.gct").write_text(
+        "#1.3\n1\t2\t1\t1\nid\tn\tx\ty\ndose\t-666\t-666\t5\na\tfirst\t-666\t0\n"
+    )
+    data = bq.read(path)
+    assert data.condition_info["dose"].isna().tolist() == [True, False]
+    assert data.values.tolist() == [[-666, 0]]
+
+
+def test_annotations_stay_within_their_aspect(tmp_path):
+    (obo := tmp_path / "go.obo").write_text(
+        "ontology: go\n\n[Term]\nid: GO:1\nname: a\nnamespace: biological_process\n\n"
+        "[Term]\nid: GO:2\nname: b\nnamespace: molecular_function\nrelationship: part_of GO:1\n"
+    )
+    (gaf := tmp_path / "a.gaf").write_text("S\t1\tg\tenables\tGO:2\tr\tIDA\t\tF\tn\t\tgene\n")
+    assert bq.read_gene_sets(gaf, ontology=obo, aspect="F") == {"GO:2": ("g",)}
+    with pytest.raises(bq.InputError, match="no annotation of the aspect P"):
+        bq.read_gene_sets(gaf, ontology=obo)

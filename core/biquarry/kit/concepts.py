@@ -19,7 +19,7 @@ from biquarry.plugin.interfaces import Discretizer, Needs
 
 Size = Annotated[int, Field(ge=0)] | Literal["auto"]
 
-_FEW_GENES = 100  # too few for much to beat chance, as in a textbook's context
+_FEW_GENES = 100  # too few for much to beat chance
 _GENES_AT_ONCE = 2**24
 
 
@@ -40,7 +40,8 @@ class ConceptMiner(EnumeratingMiner):
     search: Literal["auto", "grow", "exhaustive"] = Field(
         default="auto",
         description="exhaustive lists every concept. grow keeps only some that beat chance. auto "
-        "grows for keep=top, unless min_genes is given, or up to 100 genes have a small lattice.",
+        "grows for keep=top, unless min_genes is given, or the lattice is small and the matrix is "
+        "binary or has up to 100 genes.",
     )
     max_overlap: float = Field(
         default=0.5,
@@ -69,6 +70,7 @@ class ConceptMiner(EnumeratingMiner):
         if (n_listed := found.supports.sum()) > 100 * max(self.max_patterns, 10**7):
             raise self._refusal(f"{n_listed:,} genes in all, over 100 for each of max_patterns")
         why = f"Nothing stood out: no concept is {_WHY_NOT[search]}."
+        sizes = [max(size, 2) for size in sizes] if search == "grow" else sizes
         resolved = {"min_genes": sizes[0], "min_conditions": sizes[1], "search": search}
         tables = {"cuts": levels.levels.cuts}
         findings = Findings(levels.described(found, run), tables, resolved=resolved, if_empty=why)
@@ -78,7 +80,7 @@ class ConceptMiner(EnumeratingMiner):
         self, levels: LevelContext, genes: int, conditions: int, run: Run
     ) -> tuple[Concepts, str]:
         may_grow = self.search == "auto" and self.keep == "top" and self.min_genes == "auto"
-        if self.search != "grow" and not (may_grow and len(levels.data.genes) > _FEW_GENES):
+        if self.search != "grow" and (not may_grow or _is_a_given_context(levels.data)):
             try:
                 limit = SMALL_LATTICE if may_grow else self.max_patterns
                 return levels.context.concepts(genes, conditions, limit, run), "exhaustive"
@@ -87,8 +89,8 @@ class ConceptMiner(EnumeratingMiner):
                     raise self._refusal(f"over {limit:,} concepts (max_patterns)") from None
         # The search follows the ids, so that the order of the rows does not matter.
         by_id = levels.data.genes.argsort()
-        context, gaps = Context(levels.context.table[by_id]), levels.gaps[by_id]
-        return SurprisingConcepts(context, gaps, max(genes, 2), max(conditions, 2)).find(
+        context, fixed = Context(levels.context.table[by_id]), levels.fixed[by_id]
+        return SurprisingConcepts(context, fixed, max(genes, 2), max(conditions, 2)).find(
             run
         ), "grow"
 
@@ -101,6 +103,14 @@ class ConceptMiner(EnumeratingMiner):
 
     def _refusal(self, what: str) -> InputError:
         return InputError(f"The lattice has {what}. Raise min_genes, or use search=grow.")
+
+
+def _is_a_given_context(data: Dataset) -> bool:
+    """Whether its concepts are facts to list, rather than the outcome of cutting noisy values."""
+    values = data.values
+    return len(values) <= _FEW_GENES or bool(
+        ((values == 0) | (values == 1) | np.isnan(values)).all()
+    )
 
 
 _WHY_NOT = {

@@ -29,10 +29,10 @@ class LevelContext:
         return Context(np.hstack([*masks, self.attributes.to_numpy(bool)]))
 
     @property
-    def gaps(self) -> Mask:
-        """The cells of the context that stand for a missing value."""
+    def fixed(self) -> Mask:
+        """The cells that chance has no part in: missing values, and the genes' attributes."""
         missing = np.tile(np.isnan(self.data.values), len(self.levels.names))
-        return np.pad(missing, [(0, 0), (0, len(self.attributes.columns))])
+        return np.pad(missing, [(0, 0), (0, len(self.attributes.columns))], constant_values=True)
 
     @property
     def is_plain(self) -> bool:

@@ -19,10 +19,10 @@ _SHUFFLES, _TAIL = 19, 8
 
 @dataclass(frozen=True)
 class SurprisingConcepts:
-    """A context, the cells of it that were not measured, and the least size of a concept."""
+    """A context, the cells of it that no shuffle moves, and the least size of a concept."""
 
     context: Context
-    gaps: Mask
+    fixed: Mask
     min_objects: int
     min_attributes: int
 
@@ -33,8 +33,9 @@ class SurprisingConcepts:
         return self._among_grown(run)
 
     def _shuffled(self, run: Run) -> "SurprisingConcepts":
-        table = shuffled(np.where(self.gaps, np.float16("nan"), self.context.table), run.rng)
-        return replace(self, context=Context(table == 1))
+        table = self.context.table
+        mixed = shuffled(np.where(self.fixed, np.float16("nan"), table), run.rng) == 1
+        return replace(self, context=Context(np.where(self.fixed, table, mixed)))
 
     def _among_all(self, run: Run) -> Concepts:
         """Those with more objects than any of shuffled rows that has as many attributes."""

@@ -27,6 +27,10 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(f"{subject}: {_explain(error, cls)}") from None
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        super().__setstate__(state)
+        self.model_rebuild()  # unpickling skips validation, which would have built the class
+
     @field_validator("*")
     @classmethod
     def _locate(cls, value: Any, info: ValidationInfo) -> Any:

@@ -78,13 +78,19 @@ def with_islands(modules: dict[Fit, float], islands: dict[Fit, float], room: int
     return [fit for fit in found if len(fit.rows) >= MIN_GENES and fit.surprise > 0]
 
 
-def one_for_each_split(fits: Sequence[Fit], n_conditions: int) -> list[Fit]:
-    """Shifts between the same two groups of conditions are pieces of one pattern."""
+def one_for_each_split(blocks: list[Fit], modules: list[Fit], n_conditions: int) -> list[Fit]:
+    """Shifts between the same two groups of conditions are pieces of one pattern.
+
+    A module is only high on one side against the other, so it may join from either. A block has a
+    level of its own.
+    """
     joined: dict[object, Fit] = {}
-    for fit in fits:
+    for fit in blocks + modules:
         inside = np.isin(np.arange(n_conditions), fit.columns)
-        split = (inside == inside[0]).tobytes() if fit.model == "level" else fit
-        joined[split] = joined[split].with_genes_of(fit) if split in joined else fit
+        side = inside.tobytes() if fit.model == "level" else fit
+        if fit.model == "level" and fit in modules and side not in joined:
+            side = other if (other := (~inside).tobytes()) in joined else side
+        joined[side] = joined[side].with_genes_of(fit) if side in joined else fit
     return list(joined.values())
 
 

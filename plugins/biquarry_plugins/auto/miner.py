@@ -115,8 +115,8 @@ class Auto(Miner):
             fits = [fit for fit in neighbours.islands() if not covered[fit.rows].any()]
             islands = choose_modules(fits, len(whole), least.module, self.limit, 0)
             room = max(self.limit - len(blocks), self.limit // 2, 1)
-            fits = blocks + with_islands(modules, islands, room)
-            return in_order(one_for_each_split(fits, whole.shape[1]), whole), candidates, notes
+            fits = one_for_each_split(blocks, with_islands(modules, islands, room), whole.shape[1])
+            return in_order(fits, whole), candidates, notes
 
     def _candidates(self, data: Dataset, run: Run) -> tuple[list[Candidate], list[str]]:
         """Every member's patterns, and why any gave none."""

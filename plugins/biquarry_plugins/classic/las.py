@@ -1,5 +1,6 @@
 """Large average submatrices, with many searches at once."""
 
+import math
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -56,21 +57,19 @@ class Las(Miner):
         count = self.searches
         count = int(np.clip(5e7 // data.values.size, 100, 500)) if count == "auto" else count
         signs = np.resize({"high": [1], "low": [-1], "both": [1, -1]}[self.sides], count)
-        found, values = [], _normalised(data.values)
+        found, values, gaps = [], _normalised(data.values), np.isnan(data.values)
+        least = math.inf if self.min_score == "auto" else self.min_score
         with single_threaded(), run.progress("Biclusters", self.n_biclusters) as advance:
-            least = self.min_score
-            if least == "auto":
-                null = shuffled(data.values, run.rng)
-                # A real block lifts its genes' means, and no shuffle would undo that.
-                null = _normalised(null - filled(null).mean(axis=1, keepdims=True))
-                least = round(_CHANCE_MARGIN * max(_searched(null, signs, run)[0].max(), 0) + 5, 1)
             for _ in range(self.n_biclusters):
                 best = _best(values, *_searched(values, signs, run))
+                # Strong blocks lift the ceiling, so it is found anew once they are taken off.
+                if self.min_score == "auto" and best.scores["score"] < least:
+                    least = min(least, _chance_score(values, gaps, signs, run))
                 if best.scores["score"] < least:
                     break
                 found.append(best)
                 cells = np.ix_(best.rows, best.columns)
-                seen = ~np.isnan(data.values[cells])
+                seen = ~gaps[cells]
                 values[cells] -= seen * values[cells].sum(where=seen) / max(seen.sum(), 1)
                 advance()
         why = f"No block has a score of {least:g}."
@@ -80,11 +79,19 @@ class Las(Miner):
 
 def _normalised(values: Floats) -> Floats:
     gaps = np.isnan(values.T)
-    arrays = np.where(gaps, np.nan, standardised(filled(values.T)))
+    seen = np.mean(~gaps, axis=1, keepdims=True)  # only those count towards the variance
+    arrays = np.where(gaps, np.nan, standardised(filled(values.T)) * np.sqrt(seen))
     # Around the means, high blocks would leave all other genes as one low block.
     medians = row_quantiles(arrays, np.array([0.5]))
     medians[np.mean(arrays == medians, axis=1) > 0.1] = 0  # that of a 0/1 column is no centre
     return np.ascontiguousarray(np.where(gaps, 0, arrays - medians).T, np.float32)
+
+
+def _chance_score(values: Floats, gaps: Mask, signs: Ints, run: Run) -> float:
+    """A real block lifts its genes' means, which no shuffle would undo. So those are taken off."""
+    null = shuffled(np.where(gaps, np.nan, values), run.rng)
+    null = _normalised(null - filled(null).mean(axis=1, keepdims=True))
+    return round(_CHANCE_MARGIN * max(float(_searched(null, signs, run)[0].max()), 0) + 5, 1)
 
 
 def _searched(values: Floats, signs: Ints, run: Run) -> tuple[Floats, Mask, Mask]:

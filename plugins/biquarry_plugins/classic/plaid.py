@@ -21,7 +21,6 @@ from biquarry.kit import (
 )
 
 _ROUNDS = 12
-_MARGIN = 1.25  # noise alone would beat three shuffles one time in four
 
 
 @dataclass
@@ -38,7 +37,7 @@ class Layer:
 class Plaid(Miner):
     """Layers with a mean, gene effects and condition effects, which add up where they overlap.
 
-    A layer is kept while it explains a quarter more than those found in shuffled residuals. A
+    A layer is kept while it explains more than those found in shuffled residuals. A
     gap gets its gene's mean.
     """
 
@@ -55,7 +54,11 @@ class Plaid(Miner):
         description="The share of a row or column that a layer must explain.",
     )
     starts: int = Field(default=10, ge=1, description="Starts for each layer.")
-    shuffles: int = Field(default=3, ge=0, description="Shuffled residuals that a layer must beat.")
+    shuffles: int = Field(
+        default=3,
+        ge=0,
+        description="Shuffled residuals to beat. A chance layer beats n one time in n + 1.",
+    )
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         residuals, unit = unit_scaled(filled(data.values))
@@ -67,7 +70,7 @@ class Plaid(Miner):
                 if (layer := self._best_layer(residuals)) is None:
                     break
                 nulls = run.map(by_chance, run.rng.spawn(self.shuffles))
-                if layer.sum_of_squares <= _MARGIN * max(nulls, default=0):
+                if layer.sum_of_squares <= max(nulls, default=0):
                     break
                 residuals[np.ix_(layer.rows, layer.columns)] -= layer.fit
                 layers.append(layer)

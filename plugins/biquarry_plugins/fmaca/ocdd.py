@@ -41,7 +41,8 @@ def best_cuts(
         return places[cuts[:count]], found
 
     if (step := len(places) // _COARSE) > 2:  # the exact search takes the square of the places
-        coarse = np.union1d(places[::step], places[-1:])
+        outermost = np.searchsorted(places, [min_size, len(known) - min_size, len(known)])
+        coarse = np.union1d(places[::step], places.take(outermost, mode="clip"))
         near = np.searchsorted(places, best_among(coarse)[0])[:, None] + np.arange(-step, step + 1)
         places = np.union1d(coarse, places.take(near, mode="clip"))
     above, found = best_among(places)

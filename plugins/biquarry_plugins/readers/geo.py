@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
@@ -22,11 +23,8 @@ class GeoSeries(Reader):
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         lines = _preamble(path, options)
-        rows = [
-            row
-            for row in csv.reader(lines, delimiter="\t")
-            if row and row[0].startswith("!Sample_")
-        ]
+        about_samples = (line for line in lines if line.lstrip('"').startswith("!Sample_"))
+        rows = list(csv.reader(about_samples, delimiter="\t"))
         ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
         info: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for key, *cells in rows:
@@ -34,9 +32,9 @@ class GeoSeries(Reader):
                 # One line may hold different characteristics for different samples.
                 tag, colon, value = cell.partition(": ")
                 if key.startswith("!Sample_characteristics") and colon:
-                    info[tag + "_ch2" * key.endswith("_ch2")][sample] = value
+                    _add(info, f"{tag}_ch2" if key.endswith("_ch2") else tag, sample, value)
                 elif key.startswith(("!Sample_title", "!Sample_source", "!Sample_char")) and cell:
-                    info[key.removeprefix("!Sample_")][sample] = cell
+                    _add(info, key.removeprefix("!Sample_"), sample, cell)
         table = read_delimited(path, options, skip=len(lines), delimiter="\t")
         return replace(table, id_position=0, n_leading=1, sample_info=pd.DataFrame(info))
 
@@ -72,6 +70,12 @@ class GeoDataSet(Reader):
             n_leading=sum(not name.startswith("GSM") for name in table.header),
             sample_info=pd.DataFrame(info),
         )
+
+
+def _add(info: defaultdict[str, dict[str, str]], name: str, sample: str, value: str) -> None:
+    """A sample may have a characteristic several times. Later ones go into NAME#2 and so on."""
+    names = chain([name], (f"{name}#{number}" for number in count(2)))
+    info[next(free for free in names if sample not in info[free])][sample] = value
 
 
 def _described_columns(lines: list[str]) -> list[str]:

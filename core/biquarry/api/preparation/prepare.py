@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from biquarry.api.preparation.scale import Scale, cannot_be, recognise
+from biquarry.api.preparation.scale import Scale, are_unlike, extent_of, recognise
 from biquarry.api.preparation.steps import STEPS, Step, most_variable
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
@@ -39,10 +39,13 @@ class Preparation:
 
     def check(self, new: Dataset) -> None:
         """Refuse new samples on another scale, which these steps would turn into nonsense."""
-        if cannot_be(scale := self.record["scale"], _continuous(new)):
+        if (extent := self.record.get("extent")) is None:
+            return
+        first, values = self.record["scale"], _continuous(new)
+        if are_unlike((first, found := recognise(values)), (extent, extent_of(values))):
             raise InputError(
-                f"The result was mined from {scale}, and the new samples are "
-                f"{recognise(_continuous(new))}. Give both on one scale."
+                f"The result was mined from {first}, and the new samples are {found}. "
+                "Give both on one scale."
             )
 
 
@@ -72,9 +75,10 @@ def fit(
     """The data prepared for a miner with these needs, and the preparation that did it."""
     _check_needs(data, needs)
     top_genes = None if top_genes is None else int(top_genes)
-    names, scale = check_transform(transform, top_genes), None
-    if transform == "auto":
-        scale = recognise(_continuous(data))
+    names, scale, extent = check_transform(transform, top_genes), None, None
+    if transform != "none":
+        scale, extent = recognise(_continuous(data)), extent_of(_continuous(data))
+    if scale and transform == "auto":
         names = _automatic(scale, _continuous(data), needs)
     if top_genes:  # on the final scale, but before all variances are made equal
         names.insert(names.index("scale") if "scale" in names else len(names), TOP_GENES)
@@ -93,10 +97,12 @@ def fit(
             fitted[name] = pd.Series(learnt, prepared.genes.drop(list(data.categories)))
             prepared = _applied(step, fitted[name], prepared)
             done.append(step.done if step.apply else f"dropped {np.sum(learnt == 0):,} {step.done}")
-    found = f"Recognised {scale}" if scale else "As asked"
+    found = f"Recognised {scale}" if transform == "auto" else "As asked"
     summary = f"{found}: {', '.join(done) or 'left the values as they are'}."
-    record = {"transform": transform, "top_genes": top_genes, "scale": scale, "steps": list(fitted)}
-    return prepared, Preparation(record | {"summary": summary}, pd.DataFrame(fitted))
+    record = {"transform": transform, "top_genes": top_genes, "scale": scale, "extent": extent}
+    return prepared, Preparation(
+        record | {"steps": list(fitted), "summary": summary}, pd.DataFrame(fitted)
+    )
 
 
 def _automatic(scale: Scale, values: Floats, needs: Needs) -> list[str]:

@@ -8,7 +8,6 @@ from biquarry.model.arrays import Floats
 
 Scale = Literal["discrete values", "counts", "intensities", "log values", "log ratios"]
 
-_LINEAR, _LOGS = ("counts", "intensities"), ("log values", "log ratios")
 _LOOKED_AT = 500_000  # cells
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
@@ -35,16 +34,20 @@ def recognise(values: Floats) -> Scale:
     return "log ratios" if _is_around_zero(rows, seen) else "log values"
 
 
-def cannot_be(scale: Scale | None, values: Floats) -> bool:
-    """Whether new samples are plainly logs where the first were not, or the reverse."""
-    found, sizes = recognise(values), np.abs(values[~np.isnan(values)])
-    if scale in _LOGS:
-        return found in _LINEAR and sizes.max() > 1000
-    if scale not in _LINEAR or found not in _LOGS or sizes.max() > _LARGEST_LOG:
+def extent_of(values: Floats) -> list[float]:
+    """The range of the middle nine tenths, from evenly spaced rows."""
+    rows = values[:: max(1, 10 * values.size // _LOOKED_AT)]
+    seen = rows[~np.isnan(rows)]
+    return [float(end) for end in np.quantile(seen, [0.05, 0.95])] if len(seen) else [0.0, 0.0]
+
+
+def are_unlike(scales: tuple[Scale, Scale], extents: tuple[list[float], list[float]]) -> bool:
+    """Whether two matrices are plainly on different scales. A few samples may be misrecognised."""
+    n_logs = sum(scale.startswith("log") for scale in scales)
+    if scales[0] == scales[1] or "discrete values" in scales or not n_logs:
         return False
-    if scale == "counts":
-        return bool((sizes != np.rint(sizes)).any())
-    return found == "log ratios" or bool(np.median(sizes) > 3)  # shares and ratios are small too
+    (lows, highs), widths = np.transpose(extents), np.ptp(extents, axis=1)
+    return bool(lows.max() > highs.min() or (n_logs == 1 and widths.max() > 10 * widths.min() > 0))
 
 
 def _varies_like_counts(rows: Floats) -> bool:

@@ -29,6 +29,7 @@ from biquarry.plugin.options import ReadOptions
 # What HTSeq and STAR count beside the genes, and a spreadsheet's last row.
 _TALLY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 _NO_QUANTITY = re.compile(r"0\d|\d+[eE]\d|\d{16}")  # ids such as 007 and 1e5
+_CMAP_MISSING = "-666"  # in the metadata of GCT files
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -92,6 +93,7 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
 
 def typed(cells: Sequence[str]) -> pd.Series:
     """A column of annotations: numbers if that loses nothing, and otherwise text."""
+    cells = ["" if cell == _CMAP_MISSING else cell for cell in cells]
     distinct = set(cells) - MISSING
     if distinct and all(
         PLAIN.fullmatch(cell) and not _NO_QUANTITY.match(cell) for cell in distinct

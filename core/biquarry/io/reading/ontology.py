@@ -72,7 +72,9 @@ def read_obo(path: Path, unchanged_while: int = 0) -> Ontology:
     successors = {t: about.get("replaced_by", []) for t, about in terms.items() if t not in current}
     successors |= {old: [t] for t, about in current.items() for old in about.get("alt_id", [])}
     names = {term: about["name"] for term, about in current.items()}
-    return Ontology(names, {term: list(links[term]) for term in current}, successors)
+    aspects = dict(graph.nodes(data="namespace"))  # part_of may lead into another one
+    parents = {t: [p for p in links[t] if aspects[p] == aspects[t]] for t in current}
+    return Ontology(names, parents, successors)
 
 
 def _names_to_use(genes: Mapping[str, list[str]], ids: set[str]) -> dict[str, list[str]]:
