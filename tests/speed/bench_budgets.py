@@ -32,6 +32,9 @@ def rows():
         patterns, many = result.patterns, f"{len(result.patterns):,} patterns"
         jobs = {
             "`--help`": lambda: command("--help"),
+            "Python, only importing pandas": lambda: subprocess.run(
+                [sys.executable, "-c", "import pandas"], check=True
+            ),
             "`list`": lambda: command("list"),
             "`demo`, first time": lambda: command("demo", "-o", next(folders)),
             "`demo`": lambda: command("demo", "-o", next(folders)),

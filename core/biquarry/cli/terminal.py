@@ -13,7 +13,6 @@ from rich.text import Text
 
 import biquarry as bq
 from biquarry.api import log
-from biquarry.api.progress import stderr
 from biquarry.model.errors import InputError, PluginError
 
 Arguments = ParamSpec("Arguments")
@@ -27,6 +26,8 @@ def say(message: str) -> None:
 
 def tell(message: str, style: str = "") -> None:
     """A line about the work, on standard error."""
+    from biquarry.api.progress import stderr
+
     stderr.print(Text(message, style), soft_wrap=True)
 
 
