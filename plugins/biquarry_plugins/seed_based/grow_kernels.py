@@ -11,8 +11,9 @@ import numpy as np
 from biquarry.kit import LOG_ROOT_TAU, Floats, Ints, inline, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
-SHIFTS = np.linspace(-2.4, 2.4, 9, dtype=np.float32)  # in widths
-LANES = 512  # genes at a time, so that their totals stay in the cache
+STEP = np.float32(0.6)  # in widths
+SHIFTS = STEP * np.arange(-4, 5, dtype=np.float32)
+LANES = 2048  # genes at a time, so that their totals stay in the cache
 
 
 class Cells(NamedTuple):
@@ -46,11 +47,9 @@ def match_profile(
         totals[:] = 0
         for c in columns:
             line, merits = values[c, part], merit[c, part]
-            for step, shift in enumerate(SHIFTS):
-                centre = profile[c] * narrowness + shift
-                for gene in range(len(best)):
-                    gap = line[gene] * narrowness - centre
-                    totals[step, gene] += merits[gene] * max(ONE - gap * gap, ZERO)
+            for step in range(0, len(SHIFTS), 3):
+                centre = profile[c] * narrowness + SHIFTS[step]
+                _add_three(line, merits, narrowness, centre, totals[step : step + 3])
         best[:] = -1
         for step, shift in enumerate(SHIFTS):
             offset = np.float32(shift * width)
@@ -60,6 +59,19 @@ def match_profile(
                     max(total, before),
                     offset if total > before else kept,
                 )
+
+
+@inline
+def _add_three(
+    line: Floats, merits: Floats, narrowness: np.float32, centre: np.float32, totals: Floats
+) -> None:
+    """One condition's merit at three shifts in a row, for one reading of its values."""
+    first, second, third = totals[0], totals[1], totals[2]
+    for gene in range(len(line)):
+        gap, merit = line[gene] * narrowness - centre - STEP, merits[gene]
+        first[gene] += merit * max(ONE - (gap + STEP) * (gap + STEP), ZERO)
+        second[gene] += merit * max(ONE - gap * gap, ZERO)
+        third[gene] += merit * max(ONE - (gap - STEP) * (gap - STEP), ZERO)
 
 
 @kernel
