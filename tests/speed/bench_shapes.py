@@ -24,6 +24,7 @@ SHAPES = {
     "200 x 5,000": (200, 5_000, 0),
 }
 KINDS = {"e-ccc": "time-course", "genes-at-work": "case-only"}
+PARAMS = {"enrichment": {"max_size": 5000}, "significance": {"max_size": 5000}}
 
 
 def planted(shape, kind="plaid"):
@@ -72,12 +73,14 @@ def other_rows():
         data = replace(bq.source("planted", **planted(shape)).load(bq.Run()), ordered=True)
         result = bq.mine(data, "random")
         jobs = {name: partial(bq.discretize, data, name) for name in at_defaults("discretizer")}
-        jobs |= {
-            name: partial(bq.evaluate, result, data, name) for name in at_defaults("evaluator")
-        }
+        for name in at_defaults("evaluator"):
+            judge = bq.evaluator(name, **PARAMS.get(name, {}))
+            jobs[name] = partial(bq.evaluate, result, data, judge)
+        del jobs["network"]  # generated data have none
         jobs["report"] = partial(report, result, data)
         for name, job in jobs.items():
-            job()
+            if name not in seconds:
+                job()  # loads its kernels
             seconds.setdefault(name, {})[title] = median_seconds(job, rounds=1)[0]
     return ({"job": f"`{name}`", **row} for name, row in seconds.items())
 
