@@ -78,9 +78,7 @@ class Growth:
         genes = state.members[:size].copy()
         anchors = best[0]
         n_conditions = len(matrix.conditions)
-        fit = kernels.log_likelihood_ratio(
-            matrix.values, n_conditions, matrix.ratio, genes, anchors
-        )
+        fit = kernels.log_likelihood_ratio(matrix.values, matrix.gaps, matrix.ratio, genes, anchors)
         fit -= log_choices(len(matrix.genes), size)
         fit -= log_choices(n_conditions, int(np.count_nonzero(anchors)))
         return Module(genes, anchors.copy(), float(support), fit), is_cramped

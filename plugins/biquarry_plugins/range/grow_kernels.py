@@ -184,22 +184,26 @@ def prune(
 
 @kernel
 def log_likelihood_ratio(
-    values: Floats, n_conditions: int, ratio: Real, genes: Ints, anchors: Floats
+    values: Floats, gaps: Mask, ratio: Real, genes: Ints, anchors: Floats
 ) -> float:
     """How much likelier the cells are if the genes act together than if each is shuffled alone.
 
-    Alone, a gene falls into a condition's range as often as its own values lie there.
+    Alone, a gene falls into a condition's range as often as its own values lie there. A missing
+    value is no evidence, or genes that were measured together would seem to act together.
     """
     total = 0.0
+    n_seen = np.array([gaps.shape[1] - np.count_nonzero(gaps[gene]) for gene in genes])
     for c in np.flatnonzero(anchors):
-        n_inside = 0
-        for gene in genes:
+        n_inside = n_genes = 0
+        for place, gene in enumerate(genes):
+            if gaps[gene, c]:
+                continue
             chance, line = ZERO, values[gene]
             for other in range(len(line)):
                 chance += ONE if _anchors(anchors[c], line[other], ratio) else ZERO
             inside = _anchors(anchors[c], line[c], ratio)
-            total -= np.log((chance if inside else n_conditions - chance) / n_conditions)
-            n_inside += inside
-        for count in (n_inside, len(genes) - n_inside):
-            total += count * np.log(max(count, 1) / len(genes))
+            total -= np.log((chance if inside else n_seen[place] - chance) / n_seen[place])
+            n_inside, n_genes = n_inside + inside, n_genes + 1
+        for count in (n_inside, n_genes - n_inside):
+            total += count * np.log(max(count, 1) / n_genes)
     return total * (len(genes) - 1) / len(genes)  # one gene only sets the range
