@@ -70,6 +70,7 @@ def test_rap_grows_too():
 
 def test_surprise_is_the_likelihood_ratio_less_the_choices():
     pattern = bq.mine(data := small(0), "et-bicluster").patterns[0]
+    assert data.to_frame().loc[pattern.genes, pattern.conditions].isna().any(axis=None)
     assert pattern.scores["surprise"] == pytest.approx(
         naive.surprise(data.to_frame(), pattern, 0.5)
     )
@@ -139,13 +140,3 @@ def test_yeast_stress(public):
     assert_true_to_the_definition(result, data, result.patterns[::25])
     null = data.with_values(kit.shuffled(data.values, np.random.default_rng(1)))
     assert len(bq.mine(null, "et-bicluster").patterns) == 0
-
-
-def test_surprise_counts_only_the_measured_cells():
-    from biquarry_plugins.range.grow_kernels import log_likelihood_ratio
-
-    # Three genes are alike in two of their six measured conditions, and lack four more.
-    values = np.tile(np.float32([0.5, 0.5, -0.1, -0.2, -0.3, -0.4, 0, 0, 0, 0]), (3, 1))
-    anchors, genes = np.where(values[0] > 0, values[0], 0), np.arange(3, dtype=np.int32)
-    found = log_likelihood_ratio(values, values == 0, np.float32(1.5), genes, anchors)
-    assert found == pytest.approx(2 * 2 * np.log(6 / 2))

@@ -51,15 +51,14 @@ def residue(frame, pattern):
 
 
 def surprise(frame, pattern, alpha):
-    total, k = 0.0, len(pattern.genes)
+    total, k, rows = 0.0, len(pattern.genes), frame.loc[pattern.genes]
     for condition in pattern.conditions:
-        subset = coherent_subset(dict(frame.loc[pattern.genes, condition]), alpha)
-        relative, together = (
-            frame.loc[pattern.genes] / min(subset.values(), key=abs),
-            len(subset) / k,
-        )
-        alone = ((relative >= 1) & (relative <= (1 + alpha) * (1 + SLACK))).mean(axis=1)
-        for gene, chance in alone.items():
+        measured = rows[rows[condition].notna()]
+        subset = coherent_subset(dict(measured[condition]), alpha)
+        together = len(subset) / len(measured)
+        relative = measured / min(subset.values(), key=abs)
+        inside = (relative >= 1) & (relative <= (1 + alpha) * (1 + SLACK))
+        for gene, chance in (inside.sum(axis=1) / measured.count(axis=1)).items():
             total += log(together / chance if gene in subset else (1 - together) / (1 - chance))
     choices = comb(len(frame), k) * comb(frame.shape[1], len(pattern.conditions))
     return total * (k - 1) / k - log(choices)
