@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -15,14 +16,15 @@ from helpers import EXAMPLES, labelled
 from reference import lattices as naive
 
 MEASURES = {
-    "paper": partial(distances.edit, xi=0.7),
-    "spectral": distances.spectral,
+    "paper": partial(distances.edit, xi=0.7, run=bq.Run()),
+    "spectral": partial(distances.spectral, run=bq.Run()),
     "common-sublattice": distances.common_sublattice,
 }
 
 
 def lattice(sets, genes=range(14)):
-    return distances.Lattice(kit.pack(np.array([[gene in s for gene in genes] for s in sets])))
+    extents = kit.pack(np.array([[gene in s for gene in genes] for s in sets]))
+    return distances.Lattice(extents, kit.covering_pairs(extents, bq.Run()))
 
 
 def family(seed):
@@ -40,25 +42,37 @@ def study(seed=0, effect=3.0):
 def test_the_worked_distance():
     first = lattice(["abcdefg", "abcd", "bcd", "bfg", "cd", "bc", "bg", "c", "b", ""], "abcdefg")
     second = lattice(["abcdefg", "abcd", "bceg", "cd", "ac", "bc", "bg", "c", "b", ""], "abcdefg")
-    assert distances.edit(first, second, 1) == pytest.approx(16 / 31)
-    assert distances.common_sublattice(first, second) == pytest.approx(0.2)
+    assert distances.edit([first, second], 1, bq.Run())[0, 1] == pytest.approx(16 / 31)
+    assert distances.common_sublattice([first, second])[0, 1] == pytest.approx(0.2)
 
 
 @given(st.integers(0, 999), st.sampled_from([0.3, 0.7, 1]))
 def test_distances_equal_their_definitions(seed, xi):
-    first, second = family(seed), family(seed + 1)
-    expected = naive.distance(first, second, xi, lambda genes: lattice([genes]).keys[0])
-    assert distances.edit(lattice(first), lattice(second), xi) == pytest.approx(expected)
-    assert distances.edit(lattice(second), lattice(first), xi) == pytest.approx(expected)
-    spectra = np.zeros((2, max(len(first), len(second))))
-    for row, sets in zip(spectra, (first, second), strict=True):
+    families = [family(seed), family(seed + 1), family(seed + 2), family(seed)[::-1]]
+    lattices = [*map(lattice, families)]
+    edit = distances.edit(lattices, xi, bq.Run())
+    spectral, common = (MEASURES[name](lattices) for name in ("spectral", "common-sublattice"))
+    spectra = np.zeros((4, max(map(len, families))))
+    for row, sets in zip(spectra, families, strict=True):
         row[: len(sets)] = nx.laplacian_spectrum(nx.Graph(naive.covers(sets)))[::-1]
-    assert distances.spectral(lattice(first), lattice(second)) == pytest.approx(
-        np.linalg.norm(spectra[0] - spectra[1])
+    for a, b in permutations(range(3), 2):
+        first, second = families[a], families[b]
+        expected = naive.distance(first, second, xi, lambda genes: lattice([genes]).keys[0])
+        assert edit[a, b] == pytest.approx(expected)
+        assert spectral[a, b] == pytest.approx(np.linalg.norm(spectra[a] - spectra[b]))
+        both = len({*first} & {*second})
+        assert common[a, b] == pytest.approx(1 - both / max(len(first), len(second)))
+    assert edit[0, 3] == spectral[0, 3] == common[0, 3] == 0
+
+
+def test_the_tests_means_are_over_pairs_of_labelled_samples():
+    rng, labels = np.random.default_rng(0), pd.Series([*"aabbbcac", None])
+    table = abs((points := rng.random(9)) - points[:, None])
+    pairs = pd.DataFrame(
+        (labels[a] == labels[b], table[a, b]) for a, b in permutations(range(8), 2)
     )
-    for measure in MEASURES.values():
-        assert measure(lattice(first), lattice(first[::-1])) == 0
-    assert 0 <= expected <= 1
+    test = permutation_test(table, labels, pd.Series(range(9)), 300, rng)
+    assert [test["between"], test["within"]] == pytest.approx([*pairs.groupby(0)[1].mean()])
 
 
 @pytest.mark.parametrize("discretizer", ["shared", "gap", "zscore"])

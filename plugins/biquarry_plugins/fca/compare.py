@@ -157,9 +157,10 @@ class FcaCompare(WithAttributes):
 
     def _distances(self, lattices: list[Lattice], run: Run) -> Floats:
         if self.distance == "paper":
-            return distances.all_pairs(lattices, partial(distances.edit, xi=self.xi), run)
-        other = distances.spectral if self.distance == "spectral" else distances.common_sublattice
-        return distances.all_pairs(lattices, other, run)
+            return distances.edit(lattices, self.xi, run)
+        if self.distance == "spectral":
+            return distances.spectral(lattices, run)
+        return distances.common_sublattice(lattices)
 
     def _contrasts(self, data: Dataset, levels: Levels, attributes: pd.DataFrame) -> list[Pattern]:
         """For each class and level, the concepts of the genes that have it mostly in that class."""

@@ -1,21 +1,22 @@
-"""Distances between lattices whose vertices are known by their gene sets alone."""
+"""Tables of the distances between lattices whose vertices are known by their gene sets alone."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Bits, Floats, Ints, Mask, count_bits, covering_pairs, pack
+from biquarry.kit import Bits, Floats, Ints, count_bits, offsets_of
 
 
+@dataclass(frozen=True)
 class Lattice:
     """Distinct gene sets, as bits in the order of the ids, and their covering pairs."""
 
-    def __init__(self, extents: Bits, edges: Ints | None = None) -> None:
-        self.extents, self.sizes = extents, count_bits(extents)
-        self.edges = covering_pairs(extents, Run(threads=1)) if edges is None else edges
+    extents: Bits
+    edges: Ints
 
     @cached_property
     def keys(self) -> Ints:
@@ -23,72 +24,52 @@ class Lattice:
         digests = b"".join(hashlib.blake2b(row, digest_size=8).digest() for row in self.extents)
         return np.frombuffer(digests, np.int64)
 
-    @cached_property
-    def by_size(self) -> tuple[Ints, Bits, Ints]:
-        """The vertices from small to large, with their gene sets and sizes."""
-        order = self.sizes.argsort()
-        return order, self.extents[order], self.sizes[order]
-
-    @cached_property
-    def joined(self) -> Bits:
-        return pack(self._adjacency())
-
-    @cached_property
     def spectrum(self) -> Floats:
         """The Laplacian's eigenvalues, largest first. Sorting makes equal lattices' equal."""
-        order = self.keys.argsort()
-        adjacency = self._adjacency()[np.ix_(order, order)].astype(float)
+        lower, upper = self.keys.argsort().argsort()[self.edges.T]
+        adjacency = np.zeros((len(self.keys), len(self.keys)))
+        adjacency[lower, upper] = adjacency[upper, lower] = 1
         return np.linalg.eigvalsh(np.diag(adjacency.sum(axis=1)) - adjacency)[::-1]
 
-    def _adjacency(self) -> Mask:
-        adjacency = np.zeros((len(self.sizes), len(self.sizes)), bool)
-        adjacency[self.edges[:, 0], self.edges[:, 1]] = True
-        return adjacency | adjacency.T
 
-
-def edit(first: Lattice, second: Lattice, xi: float) -> float:
+def edit(lattices: Sequence[Lattice], xi: float, run: Run) -> Floats:
     """The vertices and edges in just one lattice, over those in either (Choi et al. 2006)."""
-    from biquarry_plugins.fca.kernels import close_pairs, count_common
+    from biquarry_plugins.fca.kernels import Lattices, fill_edit_distances
 
-    order, extents, sizes = second.by_size
-    sets = first.extents, extents, first.sizes, sizes
-    pairs = np.empty((4 * len(first.sizes), 3), np.int64)
-    while (count := close_pairs(*sets, xi, pairs)) > len(pairs):
-        pairs = np.empty((count, 3), np.int64)
-    pairs[:count, 1] = order[pairs[:count, 1]]
-    a, b, shared = pairs[:count].T
-    larger = np.maximum(first.sizes[a], second.sizes[b])
-    overlap = np.where(larger > 0, shared / np.maximum(larger, 1), 1)
-    # Ties go by the two sets' names, taken in no order, which keeps the distance symmetric.
-    names = first.keys[a], second.keys[b]
-    best_first = np.lexsort((np.maximum(*names), np.minimum(*names), -overlap))
-    common = count_common(pairs[best_first], len(first.sizes), first.edges, second.joined)
-    either = sum(len(lattice.sizes) + len(lattice.edges) for lattice in (first, second)) - common
-    return 1 - common / either
-
-
-def spectral(first: Lattice, second: Lattice) -> float:
-    """The Euclidean distance of the Laplacian spectra, the shorter padded with zeros."""
-    short, long = sorted((first.spectrum, second.spectrum), key=len)
-    return float(np.linalg.norm(long - np.pad(short, (0, len(long) - len(short)))))
-
-
-def common_sublattice(first: Lattice, second: Lattice) -> float:
-    """1 minus the gene sets in both, over the size of the larger lattice."""
-    both = np.intersect1d(first.keys, second.keys, assume_unique=True)
-    return 1 - len(both) / max(len(first.keys), len(second.keys))
-
-
-def all_pairs(
-    lattices: Sequence[Lattice], distance: Callable[[Lattice, Lattice], float], run: Run
-) -> Floats:
-    """The square table of distances."""
-    rows, columns = np.triu_indices(len(lattices), 1)
+    starts = offsets_of([len(lattice.keys) for lattice in lattices])
+    extents = np.concatenate([lattice.extents for lattice in lattices])
+    keys = np.concatenate([lattice.keys for lattice in lattices])
+    edges = np.concatenate([x.edges + at for x, at in zip(lattices, starts, strict=False)])
+    sizes = count_bits(extents)
+    order = np.lexsort((sizes, np.repeat(starts[:-1], np.diff(starts))))
+    lower, upper = np.sort(order.argsort()[edges]).T
+    edge_starts = offsets_of(np.bincount(lower, minlength=len(order)))
+    series = Lattices(
+        starts, extents[order], sizes[order], keys[order], edge_starts, upper[lower.argsort()]
+    )
     table = np.zeros((len(lattices), len(lattices)))
 
-    def fill(part: slice) -> None:
-        for a, b in zip(rows[part], columns[part], strict=True):
-            table[a, b] = table[b, a] = distance(lattices[a], lattices[b])
+    def fill(row: slice) -> None:
+        fill_edit_distances(series, row.start, xi, table[row.start])
 
-    run.each(fill, len(rows), 32, "Comparing lattices")
-    return table
+    run.each(fill, len(table), 1, "Comparing lattices")
+    return table + table.T
+
+
+def spectral(lattices: Sequence[Lattice], run: Run) -> Floats:
+    """The Euclidean distance of the Laplacian spectra, the shorter padded with zeros."""
+    from scipy.spatial.distance import pdist, squareform
+
+    longest = max(len(lattice.keys) for lattice in lattices)
+    spectra = run.map(Lattice.spectrum, lattices, "Finding spectra")
+    return squareform(pdist(np.array([np.pad(s, (0, longest - len(s))) for s in spectra])))
+
+
+def common_sublattice(lattices: Sequence[Lattice]) -> Floats:
+    """1 minus the gene sets in both, over the size of the larger lattice."""
+    from scipy.sparse import csr_array
+
+    sizes = np.array([len(lattice.keys) for lattice in lattices])
+    _, sets = np.unique(np.concatenate([x.keys for x in lattices]), return_inverse=True)
+    holds = csr_array((np.ones(len(sets)), sets, offsets_of(sizes)))
+    return np.asarray(1 - (holds @ holds.T).toarray() / np.maximum.outer(sizes, sizes))

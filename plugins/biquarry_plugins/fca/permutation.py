@@ -7,6 +7,8 @@ import pandas as pd
 
 from biquarry.kit import Floats, Ints
 
+_BATCH = 256  # permutations in one matrix product
+
 
 def permutation_test(
     distances: Floats,
@@ -19,20 +21,27 @@ def permutation_test(
     known = labels.notna().to_numpy()
     distances = distances[np.ix_(known, known)]
     classes, units = (pd.factorize(column[known])[0] for column in (labels, subjects))
-    total = distances.sum()
-    n_pairs = len(classes) * (len(classes) - 1)
-
-    def means(codes: Ints) -> tuple[float, float]:
-        same = codes[:, None] == codes
-        n_within = same.sum() - len(codes)
-        within = distances.sum(where=same)
-        return (total - within) / max(n_pairs - n_within, 1), within / max(n_within, 1)
-
     permuted = _permuter(classes, units, rng)
-    between, within = means(classes)
-    gaps = np.array([np.subtract(*means(permuted())) for _ in range(n_permutations)])
-    p = (1 + np.count_nonzero(gaps >= between - within - 1e-12)) / (1 + n_permutations)
+    (between,), (within,) = _means(distances, classes[None])
+    n_extreme = 0
+    for done in range(0, n_permutations, _BATCH):
+        draws = np.array([permuted() for _ in range(min(_BATCH, n_permutations - done))])
+        gaps = np.subtract(*_means(distances, draws))
+        n_extreme += int(np.sum(gaps >= between - within - 1e-12))
+    p = (1 + n_extreme) / (1 + n_permutations)
     return {"between": between, "within": within, "p": float(p), "permutations": n_permutations}
+
+
+def _means(distances: Floats, labellings: Ints) -> tuple[Floats, Floats]:
+    """For each row of classes, the mean distance between the classes and within them."""
+    n_samples = len(distances)
+    within, n_same = np.zeros((2, len(labellings)))
+    for code in range(labellings.max() + 1):
+        members = (labellings == code).astype(float)
+        within += (members @ distances * members).sum(axis=1)
+        n_same += members.sum(axis=1) ** 2
+    between = (distances.sum() - within) / np.maximum(n_samples**2 - n_same, 1)
+    return between, within / np.maximum(n_same - n_samples, 1)
 
 
 def _permuter(classes: Ints, subjects: Ints, rng: np.random.Generator) -> Callable[[], Ints]:
