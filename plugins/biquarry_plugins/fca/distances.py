@@ -44,9 +44,9 @@ def edit(lattices: Sequence[Lattice], xi: float, run: Run) -> Floats:
     order = np.lexsort((sizes, np.repeat(starts[:-1], np.diff(starts))))
     lower, upper = np.sort(order.argsort()[edges]).T
     edge_starts = offsets_of(np.bincount(lower, minlength=len(order)))
-    series = Lattices(
-        starts, extents[order], sizes[order], keys[order], edge_starts, upper[lower.argsort()]
-    )
+    n_parts = np.diff(starts + edge_starts[starts])
+    vertices = extents[order], sizes[order], keys[order]
+    series = Lattices(starts, n_parts, *vertices, edge_starts, upper[lower.argsort()])
     table = np.zeros((len(lattices), len(lattices)))
 
     def fill(row: slice) -> None:

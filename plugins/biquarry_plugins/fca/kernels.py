@@ -1,5 +1,6 @@
 """Matching the vertices and edges of two lattices."""
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ class Lattices(NamedTuple):
     """The vertices of many lattices in one series, each lattice's from small to large."""
 
     starts: Ints
+    n_parts: Ints
+    """Each lattice's vertices and edges."""
     extents: Bits
     sizes: Ints
     keys: Ints
@@ -23,8 +26,7 @@ class Lattices(NamedTuple):
 @kernel
 def fill_edit_distances(lattices: Lattices, first: int, xi: float, row: Floats) -> None:
     """The distances of one lattice to all later ones."""
-    starts = lattices.starts
-    n_parts = np.diff(starts + lattices.edge_starts[starts])  # vertices and edges
+    n_parts = lattices.n_parts
     for second in range(first + 1, len(row)):
         common = _count_common(lattices, first, second, xi)
         row[second] = 1 - common / (n_parts[first] + n_parts[second] - common)
@@ -38,7 +40,10 @@ def _count_common(lattices: Lattices, first: int, second: int, xi: float) -> int
     partner = np.full(starts[first + 1] - own, -1)
     is_taken = np.zeros(starts[second + 1] - other, np.bool_)
     count = 0
-    for _, _, _, a, b in sorted(_close_pairs(lattices, first, second, xi)):
+    pairs = _close_pairs(lattices, first, second, xi)
+    heapq.heapify(pairs)
+    while pairs:
+        a, b = heapq.heappop(pairs)[3:]
         if partner[a - own] < 0 and not is_taken[b - other]:
             partner[a - own] = b
             is_taken[b - other] = True
