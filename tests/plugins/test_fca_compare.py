@@ -71,7 +71,7 @@ def test_the_tests_means_are_over_pairs_of_labelled_samples():
     pairs = pd.DataFrame(
         (labels[a] == labels[b], table[a, b]) for a, b in permutations(range(8), 2)
     )
-    test = permutation_test(table, labels, pd.Series(range(9)), 300, rng)
+    test = permutation_test(table, labels, pd.Series(range(9)), 300, bq.Run())
     assert [test["between"], test["within"]] == pytest.approx([*pairs.groupby(0)[1].mean()])
 
 
@@ -113,6 +113,7 @@ def test_groups_keep_their_labels_for_a_discretizer_that_needs_them():
 
 def test_the_test_is_calibrated_only_if_whole_subjects_are_permuted():
     rng, subjects, false = np.random.default_rng(0), np.repeat(np.arange(14), 4), np.zeros(3)
+    run = bq.Run(seed=0)
     for _ in range(200):
         places = rng.normal(size=14)[subjects] + 0.3 * rng.normal(size=56)
         table, by_subject = np.abs(places[:, None] - places), rng.permutation([0, 1] * 7)[subjects]
@@ -122,7 +123,7 @@ def test_the_test_is_calibrated_only_if_whole_subjects_are_permuted():
             (by_subject, np.arange(56)),
         )
         false += [
-            permutation_test(table, *map(pd.Series, design), 99, rng)["p"] <= 0.05
+            permutation_test(table, *map(pd.Series, design), 99, run)["p"] <= 0.05
             for design in designs
         ]
     assert 2 <= false[0] <= 18

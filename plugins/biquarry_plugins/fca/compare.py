@@ -107,7 +107,7 @@ class FcaCompare(WithAttributes):
             if self.group_by:
                 singles = self._lattices(levels, attributes, run)
                 table = self._distances([lattice for lattice, _ in singles], run)
-            test = permutation_test(table, data.labels, subjects, self.permutations, run.rng)
+            test = permutation_test(table, data.labels, subjects, self.permutations, run)
             tables["test"] = pd.DataFrame([test])
             notes.append(f"The test of whether the classes differ gives p = {test['p']:.3g}.")
         return Findings(self._contrasts(data, levels, attributes), tables, graphs, notes=notes)

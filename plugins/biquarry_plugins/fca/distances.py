@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Bits, Floats, Ints, count_bits, offsets_of
+from biquarry.kit import Bits, Floats, Ints, count_bits, offsets_of, single_threaded
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Lattice:
 
 def edit(lattices: Sequence[Lattice], xi: float, run: Run) -> Floats:
     """The vertices and edges in just one lattice, over those in either (Choi et al. 2006)."""
-    from biquarry_plugins.fca.kernels import Lattices, fill_edit_distances
+    from biquarry_plugins.fca.distance_kernels import Lattices, fill_edit_distances
 
     starts = offsets_of([len(lattice.keys) for lattice in lattices])
     extents = np.concatenate([lattice.extents for lattice in lattices])
@@ -61,7 +61,8 @@ def spectral(lattices: Sequence[Lattice], run: Run) -> Floats:
     from scipy.spatial.distance import pdist, squareform
 
     longest = max(len(lattice.keys) for lattice in lattices)
-    spectra = run.map(Lattice.spectrum, lattices, "Finding spectra")
+    with single_threaded():
+        spectra = [*run.map(Lattice.spectrum, lattices, "Finding spectra")]
     return squareform(pdist(np.array([np.pad(s, (0, longest - len(s))) for s in spectra])))
 
 
