@@ -101,6 +101,38 @@ def test_parquet_ten_x_and_h5ad():
     assert bq.read("a.h5ad", layer="twice", label="kind").values.max() == 10
 
 
+@pytest.mark.parametrize("index", [None, False])
+@pytest.mark.parametrize(
+    ("name", "ids", "across"),
+    [
+        ("sample", [101, 102], True),
+        ("sample", [200123456781, 2**53 + 1], True),
+        ("SPOT", [7, 12], False),
+        ("gene", [10**10, 10**10 + 1], False),
+    ],
+)
+def test_parquet_and_frames_read_as_the_same_table_in_text(name, ids, across, index):
+    frame = FRAME.reset_index(drop=True).assign(treated=[True, False])
+    frame.insert(0, name, ids)
+    frame.to_parquet("a.parquet", index=index)
+    frame.to_csv("a.csv", index=index is None)
+    read = [bq.read(path, samples_in_rows=across) for path in ("a.parquet", "a.csv")]
+    for data in (*read, bq.Dataset.from_frame(frame, samples_in_rows=across)):
+        table, info = data.to_frame(), data.condition_info if across else data.gene_info
+        assert (table.T if across else table).to_dict() == FRAME.set_axis(map(str, ids)).to_dict()
+        assert info["treated"].tolist() == ["True", "False"]
+
+
+def test_parquet_from_other_programs():
+    flat = FRAME.rename_axis("gene").reset_index()
+    flat.rename_axis("__null_dask_index__").to_parquet("dask.parquet", index=True)
+    flat.assign(gene=[b"007", b"b"]).to_parquet("bytes.parquet.gzip", compression="gzip")
+    assert_frame(bq.read("dask.parquet"))
+    assert_frame(bq.read("bytes.parquet.gzip"))
+    (FRAME > 0).assign(Length=[5, 6]).to_parquet("binary.parquet")
+    assert bq.read("binary.parquet").values.tolist() == [[1, 0, 1], [0, 1, 1]]
+
+
 def test_frames():
     assert_frame(bq.Dataset.from_frame(FRAME.assign(Length=[5, 6], note=["p", "q"])))
     assert_frame(

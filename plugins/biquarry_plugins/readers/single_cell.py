@@ -73,7 +73,10 @@ def _only(folder: Path, prefix: str, *patterns: str) -> Path:
         and any(Path(f.name.removeprefix(prefix)).match(p) for p in patterns)
     ]
     if len(found) != 1:
-        raise InputError(f"A 10x folder needs one file like {patterns[0]}, and has {len(found)}.")
+        raise InputError(
+            f"A folder is read as 10x output, which needs one file like {patterns[0]}. "
+            f"This has {len(found)}."
+        )
     return found[0]
 
 

@@ -36,14 +36,21 @@ class Parquet(Reader):
     """A Parquet table (.parquet), with the ids as its index or first column."""
 
     name = "parquet"
-    suffixes = (".parquet", ".pq")
+    suffixes = (".parquet", ".parquet.gzip", ".pq")
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         import pyarrow.parquet as pq
 
         with pq.ParquetFile(path) as file:
             options.check_size(file.metadata.num_rows, file.metadata.num_columns - 1)
-            return table_of_frame(file.read().to_pandas())
+            stored = file.read()
+        frame = stored.to_pandas()
+        if frame.index.name == "__null_dask_index__":  # Dask's name for an index without one
+            frame.index.name = None
+        table = table_of_frame(frame)
+        if (stored.schema.pandas_metadata or {}).get("index_columns"):
+            return table
+        return Table(table.header[1:], table.columns[1:])  # the row numbers are not the file's
 
 
 class Workbook(Reader):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from biquarry.io.reading.layout import HEAD_ROWS, REMARKS, Row, find_header
 from biquarry.io.reading.numbers import MISSING, NUMBER_LIKE, PLAIN
-from biquarry.io.reading.roles import is_annotation_name
+from biquarry.io.reading.roles import is_annotation_name, is_id_name
 from biquarry.io.reading.text import encoding_of, open_text
 from biquarry.model.errors import InputError
 from biquarry.model.table import Table
@@ -78,7 +78,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 
 def _split(lines: Sequence[str], delimiter: str) -> tuple[list[Row], list[int]]:
     """The rows in some lines, and the line after each."""
-    reader = csv.reader(lines, delimiter=delimiter)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
     try:
         found = [([cell.strip() for cell in row], reader.line_num) for row in reader]
     except csv.Error as error:
@@ -121,7 +121,9 @@ def _plain_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> se
         return set()
     first = next((i for i in range(len(header)) if any(row[i] for row in rows)), len(header))
     kept = {
-        i for i, name in enumerate(header) if is_annotation_name(name) or options.names_column(name)
+        i
+        for i, name in enumerate(header)
+        if is_id_name(name) or is_annotation_name(name) or options.names_column(name)
     }
     return set(range(first + 1, len(header))) - kept - {position for position, _ in odd}
 
@@ -174,6 +176,11 @@ class _Body:
     def _explained(self, error: Exception) -> Exception:
         if self.ragged:
             row = self.ragged[0]
+            if '\\"' in row.text:
+                return InputError(
+                    f'The row that starts {row.text[:40]!r} has a quote written as \\". In R, save '
+                    'it with qmethod = "double".'
+                )
             return InputError(
                 f"The row that starts {row.text[:40]!r} has {row.actual_columns} fields, and the "
                 f"table has {row.expected_columns}. Is the file cut short, or a quote left open?"

@@ -1,6 +1,7 @@
 """DataFrames and AnnData objects, in and out."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,8 @@ from biquarry.model.errors import InputError, examples, suggestion
 from biquarry.model.result import Result
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.options import ReadOptions
+
+_LONG = 10**10  # Arrow prints doubles from here on with an exponent
 
 
 def from_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> Dataset:
@@ -33,7 +36,9 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
     """A DataFrame's cells. Its index gives the ids, unless it only numbers rows that have names."""
     frame = frame.infer_objects()
     header = [_name(column) for column in frame.columns]
-    columns = [_cells(frame.iloc[:, position]) for position in range(len(header))]
+    kinds = Counter(dtype.kind for dtype in frame.dtypes)
+    is_binary = kinds["b"] > kinds["f"] + kinds["i"] + kinds["u"]
+    columns = [_cells(frame.iloc[:, position], is_binary) for position in range(len(header))]
     ids = pa.array([_name(name) for name in frame.index], pa.string())
     if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
         return Table(["", *header], [ids, *columns])
@@ -79,11 +84,16 @@ def annotate(adata: Any, result: Result, key: str) -> None:
 def _name(label: Any) -> str:
     if isinstance(label, tuple):
         return "/".join(map(_name, label))
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
     return "" if pd.api.types.is_scalar(label) and pd.isna(label) else str(label)
 
 
-def _cells(column: pd.Series) -> pa.Array:
-    if pd.api.types.is_numeric_dtype(column):
+def _cells(column: pd.Series, is_binary: bool) -> pa.Array:
+    """Doubles or text. Flags among numbers are text, and so are long ids, to keep each digit."""
+    is_flag = column.dtype.kind == "b" and not is_binary
+    is_long = column.dtype.kind in "iu" and (column >= _LONG).any()
+    if pd.api.types.is_numeric_dtype(column) and not is_flag and not is_long:
         return pa.array(column.to_numpy(float, na_value=np.nan), from_pandas=True)
     return pa.array([_name(cell).strip() for cell in column], pa.string())
 

@@ -17,6 +17,7 @@ from biquarry.plugin.options import ReadOptions
 _ID = re.compile(
     r"|(.* )?ids?|id ref|(gene|probe|probe ?set|feature|transcript|sample|tax|uniq) ?(id|name)?s?"
     r"|(gene |hgnc )?symbol|name|y?orf|entrez.*|ensembl.*|identifier|row names|index|unnamed 0|x"
+    r"|spot|(gene|probe|feature|spot) (no|num|number)|transcript cluster"
 )
 _STATISTIC = re.compile(
     r"base ?mean.*|ave ?expr|log ?cpm|(log2? ?)?(fc|fold ?change)|lfcse|fdr|p ?adj"
@@ -97,13 +98,12 @@ def id_column(table: Table, kinds: Sequence[Kind], options: ReadOptions) -> int:
         return first
     cells = table.text(first)
     counting = cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
-    if kinds[first].whole and simple(name) in ("", "x", "index", "no", "unnamed 0"):
-        # Once a table is filtered or sorted, its row numbers no longer count.
-        complete = is_id_name(table.header[second]) and all(table.text(second))
-        if (counting and second in texts) or (
-            complete and is_annotation_name(table.header[second])
-        ):
-            return second
+    may_number = kinds[first].whole and simple(name) in ("", "x", "index", "no", "unnamed 0")
+    # Once a table is filtered or sorted, its row numbers no longer count.
+    if may_number and (
+        (counting and second in texts) or _holds_ids(table.header[second], table.text(second))
+    ):
+        return second
     named = [position for position in texts if is_id_name(table.header[position])]
     if is_id_name(name) or (
         kinds[first].whole and not named and len(set(cells)) > 0.9 * len(cells)
@@ -147,6 +147,12 @@ def assign_roles(
         annotations |= {i for i in others if header[i] == options.label}
     measured = [position for position in others if position not in annotations]
     return Roles(ids, sorted(annotations - empty - {ids}), measured, sorted(empty))
+
+
+def _holds_ids(name: str, cells: Sequence[str]) -> bool:
+    if simple(name) in ("sample", "samples"):  # which could also be one sample's values
+        return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+    return is_id_name(name) and is_annotation_name(name) and all(cells)
 
 
 def _gene_annotations(table: Table, kinds: Sequence[Kind], columns: Sequence[int]) -> set[int]:

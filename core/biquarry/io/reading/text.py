@@ -22,7 +22,8 @@ def reading(path: Path) -> Iterator[None]:
     except UnicodeError as error:
         raise InputError(
             f"{path} is not UTF-8 text ({error}). Save it as UTF-8, or name its encoding with "
-            "--encoding (cp1252 for most files from Windows)."
+            "--encoding (cp1252 for most files from Windows). If it is no text at all, unpack it "
+            "or name its --format."
         ) from None
     except (OSError, EOFError, pa.ArrowInvalid) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
@@ -34,7 +35,7 @@ def encoding_of(path: Path, default: str) -> str:
     """The encoding that a byte order mark announces, or else the default."""
     if webencodings.lookup(default) is None:
         raise InputError(f"The encoding {default!r} is unknown. Try utf-8, cp1252 or macintosh.")
-    if path.suffix in (".zip", ".xz", ".tar", ".7z", ".rar", ".GZ"):
+    if path.suffix in (".zip", ".xz", ".tar", ".7z", ".rar", ".GZ", ".bgz", ".gzip"):
         raise InputError("Unpack it first. Only .gz, .bz2 and .zst are read as they are.")
     with pa.input_stream(path) as stream:
         name: str = webencodings.decode(stream.read(4), default)[1].codec_info.name
