@@ -91,3 +91,17 @@ def test_a_quick_command_imports_little(words, unwanted):
     imported = {entry.rpartition("|")[2].strip() for entry in log.splitlines()}
     assert "typer" in imported
     assert not imported & {unwanted, "numba", "matplotlib", "scipy"}
+
+
+def test_a_folder_may_have_a_time_in_its_name(cli, workdir):
+    (workdir / "e.toml").write_text(
+        "datasets = [{path = 'expression.tsv'}]\nminers = [{name = 'random'}]"
+    )
+    cli("run e.toml -o run-12:30")
+    assert bq.load_runs("run-12:30")["status"].tolist() == ["ok"]
+    cli("mine expression.tsv -m random -o mine-12:30")
+    cli("evaluate mine-12:30 -e coherence")
+    cli("report mine-12:30")
+    assert "coherence" in (workdir / "mine-12:30/report.html").read_text("utf-8")
+    bq.read("expression.tsv").to_frame().to_parquet(workdir / "at-12:30.parquet")
+    assert len(bq.read("at-12:30.parquet").genes) == 200

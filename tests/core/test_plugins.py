@@ -74,6 +74,21 @@ def test_broken_packages_break_nothing_else(tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize("returned", ["None", "High"])
+def test_a_hook_must_return_a_list(tmp_path, returned):
+    text = LEVELS_PLUGIN.replace("[High]", returned).encode()
+    with pytest.raises(bq.InputError, match="biquarry_miners must return a list"):
+        Registry({tmp_path / "levels.py": text})
+
+
+def test_a_plugin_file_with_a_kernel_can_be_imported_too(tmp_path):
+    (path := tmp_path / "summing.py").write_text(
+        f"{LEVELS_PLUGIN}\nfrom biquarry.kit import kernel\nkernel(lambda n: np.zeros(n).sum())(3)"
+    )
+    Registry({path: path.read_bytes()})
+    subprocess.run([sys.executable, "-c", "import summing"], cwd=tmp_path, check=True)
+
+
 def test_a_plugin_as_a_parameter_keeps_its_own(cli, workdir):
     (workdir / "levels.py").write_text(LEVELS_PLUGIN)
     with bq.plugin_files("levels.py"):

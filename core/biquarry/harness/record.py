@@ -57,6 +57,6 @@ def load_runs(folder: str | PathLike[str]) -> pd.DataFrame:
         raise InputError(f"There is no finished experiment in {folder}: it has no {MANIFEST}.")
     if not is_ours(path, manifest):
         raise InputError(f"{path} is missing or has changed. Run the experiment again.")
-    runs = pd.read_parquet(path)
+    runs = pd.read_parquet(path.absolute())
     runs.attrs = {name: manifest[name] for name in _ATTRS}
     return runs

@@ -43,7 +43,7 @@ def evaluation_files(evaluation: Evaluation, seed: int) -> Writers:
 def read_evaluations(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Evaluation]:
     """The evaluations whose files are still as they were written, oldest first."""
     for name in manifest["files"]:
-        path = folder / Path(name).name
+        path = folder.absolute() / Path(name).name
         if name.startswith(PREFIX) and name.endswith(".json") and is_ours(path, manifest):
             record = json.loads(path.read_bytes())
             paths = {table: path.with_suffix(f".{table}.parquet") for table in record["tables"]}

@@ -84,7 +84,8 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
     """Write files beside a manifest that holds `record`. The same record again adds to them."""
     folder = manifest.parent
     earlier = check_writable(manifest, ())
-    staging = _nearest_existing(folder) / f"{STAGING}{uuid.uuid4().hex[:12]}"
+    # pandas would take a relative path such as run-12:30/a for a URL.
+    staging = _nearest_existing(folder).absolute() / f"{STAGING}{uuid.uuid4().hex[:12]}"
     staging.mkdir()
     try:
         for name, write in writers.items():

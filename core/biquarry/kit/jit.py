@@ -19,8 +19,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz", "
 
 def kernel(function: Function) -> Function:
     """Compile a function on plain arrays without NaN. It is cached on disk and frees the GIL."""
+    # The cache imports a kernel's module by name, and a plugin file's name does not last.
+    is_importable = "__source__" not in function.__globals__
     try:
-        return cast(Function, _numba().njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, _numba().njit(cache=is_importable, **_OPTIONS)(function))
     except RuntimeError:  # no folder can be written, as in a read-only container
         return cast(Function, _numba().njit(**_OPTIONS)(function))
 

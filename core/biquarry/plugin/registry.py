@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -87,8 +87,11 @@ def _announced(module: object) -> list[type[Plugin]]:
         raise PluginError("it has no function marked @hookimpl, such as biquarry_miners.")
     announced = []
     for kind in KINDS:
-        for classes in getattr(manager.hook, f"biquarry_{kind.kind}s")():
-            announced += [_checked(plugin, kind) for plugin in classes]
+        hook = getattr(manager.hook, f"biquarry_{kind.kind}s")
+        lists = [classes for classes in hook() if isinstance(classes, Iterable)]
+        if len(lists) < len(hook.get_hookimpls()):  # pluggy drops None
+            raise PluginError(f"{hook.name} must return a list of classes.")
+        announced += [_checked(plugin, kind) for classes in lists for plugin in classes]
     return announced
 
 
