@@ -254,6 +254,15 @@ def test_samples_in_rows():
         assert data.labels.tolist() == ["h", "h", "c"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "samples"),
+    [("0,101,1.5\n,,\n1,102,2.5", ["101", "102"]), ("0,7,1.5\n1,7,2.5", ["0", "1"])],
+)
+def test_a_column_of_sample_numbers_is_no_gene(rows, samples):
+    data = read(f",sample,g1\n{rows}\n", samples_in_rows=True)
+    assert (list(data.genes), list(data.conditions)) == (["g1"], samples)
+
+
 def test_a_row_is_categorical_only_when_named():
     text = CLEAN + "sex\tm\t\tf\n"
     with pytest.raises(bq.InputError, match="--categorical"):

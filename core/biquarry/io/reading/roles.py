@@ -33,7 +33,9 @@ _ANNOTATION = re.compile(
 _POSITION = re.compile(r"(gene|tx|cds|chrom)? ?(start|end|stop|pos|position)( position| bp)?")
 _TEST = re.compile(r"t|b|f|lr|z|stat")
 _SUMMARY = re.compile(r"(row )?(total|sum|mean|average|median|sd|stdev|variance)")
-_SAMPLE_ATTRIBUTE = re.compile(r"label|class|target|group|batch|age|sex|time|replicate|.* id")
+_SAMPLE_ATTRIBUTE = re.compile(
+    r"samples?|label|class|target|group|batch|age|sex|time|replicate|.* id"
+)
 _LOOKED_AT = 300
 
 
@@ -151,7 +153,8 @@ def assign_roles(
 
 def _holds_ids(name: str, cells: Sequence[str]) -> bool:
     if simple(name) in ("sample", "samples"):  # which could also be one sample's values
-        return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+        given = [cell for cell in cells if cell and cell not in MISSING]
+        return all(map(str.isdecimal, given)) and len(set(given)) == len(given) > 0
     return is_id_name(name) and is_annotation_name(name) and all(cells)
 
 
