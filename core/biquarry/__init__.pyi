@@ -6,11 +6,11 @@ from .api.load import load
 from .api.mine import mine
 from .api.plugins import discretizer, evaluator, miner, source
 from .api.read import read
-from .harness.comparison import compare
-from .harness.execute import run_experiment
-from .harness.record import load_runs
-from .harness.reports import write_report
-from .harness.suites import suite
+from .harness.execution.execute import run_experiment
+from .harness.planning.suites import suite
+from .harness.results.comparison import compare
+from .harness.results.record import load_runs
+from .harness.results.reports import write_report
 from .io.diagrams import write_graph, write_levels
 from .io.reading.delimited import read_delimited
 from .io.reading.frames import matrix_of_anndata, table_of_frame
@@ -19,6 +19,8 @@ from .io.reading.layout import table_of_rows
 from .io.reading.sheets import read_sheet
 from .io.reading.text import open_text
 from .io.reading.truth import read_patterns
+from .kit.graphs import SetOrder
+from .model.comparison import Comparison, Ranking
 from .model.dataset import Dataset, GeneSets
 from .model.errors import InputError, NotApplicable, PluginError, examples, suggestion
 from .model.evaluation import Evaluation, Measure
@@ -26,9 +28,8 @@ from .model.figure import Figure
 from .model.levels import Levels
 from .model.pattern import Pattern
 from .model.pattern_set import PatternSet
-from .model.result import Findings, Result, SetOrder
+from .model.result import Findings, Result
 from .model.run import Run
-from .model.runs import Comparison, Ranking
 from .model.table import Matrix, Table
 from .plugin.hooks import hookimpl
 from .plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Reader, Source

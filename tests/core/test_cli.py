@@ -83,7 +83,7 @@ def test_rap_needs_no_parameter_on_yeast(cli, public):
 
 @pytest.mark.parametrize(
     ("words", "unwanted"),
-    [(["mine", "--help"], "numpy"), (["list"], "biquarry.harness.execute")],
+    [(["mine", "--help"], "numpy"), (["list"], "biquarry.harness.execution.execute")],
 )
 def test_a_quick_command_imports_little(words, unwanted):
     line = [sys.executable, "-X", "importtime", "-m", "biquarry", *words]

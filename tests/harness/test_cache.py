@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import biquarry as bq
-from biquarry.harness.experiment import Limits, read_experiment
-from biquarry.harness.journal import Journal
-from biquarry.harness.planning import make_plan
+from biquarry.harness.execution.journal import Journal
+from biquarry.harness.planning.experiment import Limits, read_experiment
+from biquarry.harness.planning.make_plan import make_plan
 
 
 def test_only_what_has_changed_is_done_again(lab, cli):

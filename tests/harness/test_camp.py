@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from biquarry.harness import camp
-from biquarry.harness.experiment import Limits
-from biquarry.harness.steps import Mining
+from biquarry.harness.execution import camp
+from biquarry.harness.execution.steps import Mining
+from biquarry.harness.planning.experiment import Limits
 
 
 def test_a_worker_ends_its_runs_when_the_harness_falls_silent(lab, planted, monkeypatch):

@@ -9,7 +9,7 @@ from scipy import stats
 
 import biquarry as bq
 from biquarry.harness import SUITES
-from biquarry.harness.planning import make_plan
+from biquarry.harness.planning.make_plan import make_plan
 from helpers import EXAMPLES, runs_of
 
 

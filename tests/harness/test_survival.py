@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import biquarry as bq
-from biquarry.harness.experiment import Limits
-from biquarry.harness.journal import opened
+from biquarry.harness.execution.journal import opened
+from biquarry.harness.planning.experiment import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It forks, and sends signals")
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import biquarry as bq
-from biquarry.harness.experiment import read_experiment
+from biquarry.harness.planning.experiment import read_experiment
 
 MATRIX = "gene\tx\ty\tz\na\t1\t0\t2\nb\t0\t4\t5\n"
 OBO = "ontology: go\n\n[Term]\nid: GO:1\nname: n\nnamespace: biological_process\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import biquarry as bq
-from biquarry.harness.experiment import Experiment
+from biquarry.harness.planning.experiment import Experiment
 from biquarry.plugin.registry import registry
 from speed.timing import median_seconds
 

@@ -16,7 +16,6 @@ from biquarry.api.contracts import checked_findings
 from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import fit
 from biquarry.api.progress import display_for
-from biquarry.kit.graphs import hasse_diagram
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Graphs, Provenance, Result
@@ -93,7 +92,7 @@ def run_miner(
         patterns.over(data.genes, data.conditions),
         provenance,
         dict(findings.tables),
-        Graphs(findings.graphs, hasse_diagram),
+        Graphs(findings.graphs),
         findings.truncated,
         preparation.fitted,
         miner_class=type(miner),

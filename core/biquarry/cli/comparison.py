@@ -4,7 +4,8 @@ import pandas as pd
 from rich.text import Text
 
 from biquarry.cli.terminal import say, show_table
-from biquarry.model.runs import COLUMNS, Comparison, Ranking
+from biquarry.model.comparison import Comparison, Ranking
+from biquarry.model.runs import COLUMNS
 from biquarry.model.text import as_text
 
 _MINERS_ACROSS = 3

@@ -38,8 +38,8 @@ def run(
 ) -> None:
     """Run an experiment file or a suite, and compare its miners. A file's plugins run as code."""
     from biquarry.cli.comparison import show_comparison
-    from biquarry.harness.execute import preview
-    from biquarry.harness.record import TABLE
+    from biquarry.harness.execution.execute import preview
+    from biquarry.harness.results.record import TABLE
     from biquarry.io.folder import REPORT
     from biquarry.model.runs import FAILED
 

@@ -9,7 +9,7 @@ from biquarry.cli.terminal import say
 
 def schema(plugin: PluginFiles = None) -> None:
     """Print the JSON Schema of the experiment file, for editors."""
-    from biquarry.harness.schema import experiment_schema
+    from biquarry.harness.planning.schema import experiment_schema
 
     with bq.plugin_files(*plugin or []):
         say(json.dumps(experiment_schema(), indent=2))

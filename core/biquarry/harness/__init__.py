@@ -2,4 +2,7 @@
 
 from pathlib import Path
 
-SUITES = {path.stem: path for path in sorted(Path(__file__).with_name("suites").glob("*.toml"))}
+SUITES = {
+    path.stem: path
+    for path in sorted(Path(__file__).parent.joinpath("planning", "suites").glob("*.toml"))
+}

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from biquarry.io.export import write_tsv
+from biquarry.kit.graphs import SetOrder
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.levels import Levels
-from biquarry.model.result import Graph, Result, SetOrder
+from biquarry.model.result import Graph, Result
 
 _SHOWN = 4  # names in a node's label
 

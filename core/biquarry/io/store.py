@@ -1,6 +1,6 @@
 """Result folders: result.json and Parquet tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -20,8 +20,9 @@ from biquarry.io.folder import (
     read_manifest,
     short_hash,
 )
+from biquarry.kit.graphs import SetOrder
 from biquarry.model.errors import InputError, PluginError
-from biquarry.model.result import Graph, Graphs, LazyGraph, Provenance, Result, SetOrder
+from biquarry.model.result import Graphs, LazyGraph, Provenance, Result
 
 MANIFEST = "result.json"
 
@@ -90,8 +91,8 @@ def read_packed(folder: Path) -> Packed:
     return Packed(manifest, {name: (folder / Path(name).name).read_bytes() for name in names})
 
 
-def unpack(packed: Packed, order: Callable[[SetOrder], Graph]) -> Result:
-    """The inverse of `pack`. `order` builds its Hasse diagrams, should they be asked for."""
+def unpack(packed: Packed) -> Result:
+    """The inverse of `pack`."""
     record, read = packed.record, partial(_read, packed)
     provenance = cast(Provenance, {key: record[key] for key in Provenance.__annotations__})
     tables, graphs, truncated = record["tables"], record["graphs"], record["truncated"]
@@ -109,7 +110,7 @@ def unpack(packed: Packed, order: Callable[[SetOrder], Graph]) -> Result:
         arrow.patterns_from_table(read("patterns"), genes, conditions),
         provenance,
         {name: read(f"table.{name}").to_pandas() for name in tables},
-        Graphs({name: graph(number) for number, name in enumerate(graphs)}, order),
+        Graphs({name: graph(number) for number, name in enumerate(graphs)}),
         truncated,
         read("preparation").to_pandas(),
     )

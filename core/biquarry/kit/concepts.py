@@ -7,13 +7,14 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts
+from biquarry.kit.graphs import SetOrder
 from biquarry.kit.level_context import LevelContext
 from biquarry.kit.selection import EnumeratingMiner, top_uncovered
 from biquarry.kit.surprising_concepts import SMALL_LATTICE, SurprisingConcepts
 from biquarry.model.arrays import Ints, count_bits
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
-from biquarry.model.result import Findings, SetOrder
+from biquarry.model.result import Findings
 from biquarry.model.run import Run
 from biquarry.plugin.interfaces import Discretizer, Needs
 

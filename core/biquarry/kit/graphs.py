@@ -1,24 +1,32 @@
 """Hasse diagrams as networkx graphs."""
 
 import gc
+from dataclasses import dataclass
 
 from biquarry.kit.closed_sets import covering_pairs
-from biquarry.model.result import Graph, SetOrder
+from biquarry.model.arrays import Bits
+from biquarry.model.result import Graph
 from biquarry.model.run import Run
 
 
-def hasse_diagram(order: SetOrder) -> Graph:
-    """Nodes are the sets' numbers. An edge leads from a set to each smallest superset."""
-    import networkx as nx
+@dataclass(frozen=True, eq=False)
+class SetOrder:
+    """The Hasse diagram of the patterns, given by a set for each. It is stored unbuilt."""
 
-    lower, upper = covering_pairs(order.sets, Run()).T.tolist()
-    graph: Graph = nx.DiGraph()
-    was_collecting = gc.isenabled()
-    gc.disable()  # it would scan the growing graph again and again, and find nothing
-    try:
-        graph.add_nodes_from(range(len(order.sets)))
-        graph.add_edges_from(zip(lower, upper, strict=True))
-    finally:
-        if was_collecting:
-            gc.enable()
-    return graph
+    sets: Bits
+
+    def __call__(self) -> Graph:
+        """Nodes are the sets' numbers. An edge leads from a set to each smallest superset."""
+        import networkx as nx
+
+        lower, upper = covering_pairs(self.sets, Run()).T.tolist()
+        graph: Graph = nx.DiGraph()
+        was_collecting = gc.isenabled()
+        gc.disable()  # it would scan the growing graph again and again, and find nothing
+        try:
+            graph.add_nodes_from(range(len(self.sets)))
+            graph.add_edges_from(zip(lower, upper, strict=True))
+        finally:
+            if was_collecting:
+                gc.enable()
+        return graph

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
-from biquarry.model.arrays import Bits
 from biquarry.model.errors import examples
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
@@ -22,14 +21,7 @@ if TYPE_CHECKING:
     from biquarry.model.dataset import Dataset
 
 Graph: TypeAlias = "nx.Graph[Any]"
-LazyGraph: TypeAlias = "Graph | Callable[[], Graph] | SetOrder"
-
-
-@dataclass(frozen=True, eq=False)
-class SetOrder:
-    """The Hasse diagram of the patterns, given by a set for each. It is stored unbuilt."""
-
-    sets: Bits
+LazyGraph: TypeAlias = "Graph | Callable[[], Graph]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +45,14 @@ class Findings:
 class Graphs(Mapping[str, Graph]):
     """Graphs by name, each built on first use."""
 
-    def __init__(self, given: Mapping[str, LazyGraph], order: Callable[[SetOrder], Graph]) -> None:
-        self.given, self._order = dict(given), order
+    def __init__(self, given: Mapping[str, LazyGraph]) -> None:
+        self.given = dict(given)
         self._built: dict[str, Graph] = {}
 
     def __getitem__(self, name: str) -> Graph:
         if name not in self._built:
             graph = self.given[name]
-            built = self._order(graph) if isinstance(graph, SetOrder) else graph
-            self._built[name] = built() if callable(built) else built
+            self._built[name] = graph() if callable(graph) else graph
         return self._built[name]
 
     def __contains__(self, name: object) -> bool:

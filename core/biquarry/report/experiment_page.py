@@ -1,6 +1,7 @@
 """The page of an experiment."""
 
-from biquarry.model.runs import FAILED, Comparison
+from biquarry.model.comparison import Comparison
+from biquarry.model.runs import FAILED
 from biquarry.report.experiment_plots import detail_figures, ranking_figures
 from biquarry.report.html import drawn, render
 

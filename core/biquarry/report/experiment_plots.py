@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from biquarry.model.comparison import Comparison, Ranking
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.figure import Figure
-from biquarry.model.runs import Comparison, Ranking, told_apart
+from biquarry.model.names import told_apart
 from biquarry.report.style import COLOURS, MISSING, drawing, legend, look, short
 
 if TYPE_CHECKING:

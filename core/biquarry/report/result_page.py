@@ -14,9 +14,9 @@ import pandas as pd
 
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
+from biquarry.model.names import with_params
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
-from biquarry.model.runs import with_params
 from biquarry.model.text import data_facts
 from biquarry.plugin.registry import registry
 from biquarry.report.blocks import MOST_CONDITIONS, MOST_GENES, Block, Blocks

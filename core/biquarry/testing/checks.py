@@ -14,7 +14,6 @@ from biquarry.api.mine import run_miner
 from biquarry.io import store
 from biquarry.io.reading.assemble import assemble
 from biquarry.io.reading.text import reading
-from biquarry.kit.graphs import hasse_diagram
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.levels import Levels
@@ -82,7 +81,7 @@ def _mined(miner: Miner, data: Dataset, threads: int) -> list[Any]:
     result = run_miner(data, miner, Run(1, threads), "auto", None)
     patterns = result.patterns
     _require(patterns.n_genes.all(), "A pattern has no genes.")
-    stored = store.unpack(store.pack(result), hasse_diagram)
+    stored = store.unpack(store.pack(result))
     described = [_described(result), _described(stored)]
     _require(repr(described[0]) == repr(described[1]), "Its result changes when it is stored.")
     return described[0]

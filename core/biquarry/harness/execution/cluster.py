@@ -9,9 +9,9 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import Any
 
-from biquarry.harness import camp
-from biquarry.harness.experiment import Limits
-from biquarry.harness.steps import Outcome, Step
+from biquarry.harness.execution import camp
+from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.planning.experiment import Limits
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.plugin.registry import PluginTexts

@@ -8,10 +8,10 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import TypeVar
 
-from biquarry.harness.experiment import Limits
-from biquarry.harness.keys import with_texts
-from biquarry.harness.pool import Pool
-from biquarry.harness.steps import Outcome, Scoring, Step
+from biquarry.harness.execution.pool import Pool
+from biquarry.harness.execution.steps import Outcome, Scoring, Step
+from biquarry.harness.planning.experiment import Limits
+from biquarry.harness.planning.keys import with_texts
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from biquarry.api.load import load
 from biquarry.api.read import read_input
-from biquarry.harness import record
-from biquarry.harness.comparison import compare
+from biquarry.harness.results import record
+from biquarry.harness.results.comparison import compare
 from biquarry.io import store
 from biquarry.io.evaluations import read_evaluations
 from biquarry.io.export import result_exports

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from biquarry.harness.ranking import rank, ranks_of
+from biquarry.harness.results.ranking import rank, ranks_of
+from biquarry.model.comparison import Comparison
 from biquarry.model.errors import InputError, suggestion
-from biquarry.model.runs import FAILED, Comparison, told_apart
+from biquarry.model.names import told_apart
+from biquarry.model.runs import FAILED
 
 _COSTS = {"seconds": "lower", "peak_mb": "lower"}
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import ByteSize, Field, PrivateAttr, model_validator
 
 from biquarry.api.preparation import check_transform
-from biquarry.harness.steps import Outcome
+from biquarry.harness.execution.steps import Outcome
 from biquarry.io.reading.text import open_text
 from biquarry.model.errors import InputError
 from biquarry.plugin.options import ReadOptions

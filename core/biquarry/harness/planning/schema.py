@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from biquarry.harness.experiment import Experiment
+from biquarry.harness.planning.experiment import Experiment
 from biquarry.plugin.registry import registry
 
 _ENTRIES = {

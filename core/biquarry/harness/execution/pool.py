@@ -4,9 +4,9 @@ from queue import Empty, LifoQueue
 from threading import Event
 from typing import Protocol
 
-from biquarry.harness.experiment import Limits
-from biquarry.harness.sandbox import Sandbox
-from biquarry.harness.steps import Outcome, Step
+from biquarry.harness.execution.sandbox import Sandbox
+from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.planning.experiment import Limits
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts
 

@@ -8,7 +8,6 @@ from typing import Any
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import run_miner
 from biquarry.io import store
-from biquarry.kit.graphs import hasse_diagram
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.run import Run
@@ -71,7 +70,7 @@ class Scoring:
 
     def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
         evaluator = registry().create(Evaluator, self.name, self.params)
-        result = store.unpack(self.result, hasse_diagram)
+        result = store.unpack(self.result)
         try:
             evaluation = evaluate(result, data, evaluator, seed=self.seed, threads=threads)
         except InputError as fault:  # such as gene sets of another species

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from biquarry.api.read import read
-from biquarry.harness.experiment import DatasetEntry
-from biquarry.harness.journal import RUNS, Journal
-from biquarry.harness.keys import DataKeys, PluginKeys, data_keys
+from biquarry.harness.execution.journal import RUNS, Journal
+from biquarry.harness.planning.experiment import DatasetEntry
+from biquarry.harness.planning.keys import DataKeys, PluginKeys, data_keys
 from biquarry.io.folder import short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, PluginError, suggestion
+from biquarry.model.names import with_params
 from biquarry.model.run import Run
-from biquarry.model.runs import with_params
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import SEES_SAMPLES, Evaluator, Miner, Source
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from biquarry.harness.experiment import DatasetEntry, Experiment, MinerEntry
-from biquarry.harness.keys import PluginKeys
-from biquarry.harness.plan import Contender, Input, Plan
+from biquarry.harness.planning.experiment import DatasetEntry, Experiment, MinerEntry
+from biquarry.harness.planning.keys import PluginKeys
+from biquarry.harness.planning.plan import Contender, Input, Plan
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError, NotApplicable
-from biquarry.model.runs import with_params
+from biquarry.model.names import with_params
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator, Miner, Source
 from biquarry.plugin.registry import registry

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from biquarry.harness.comparison import compare
-from biquarry.harness.plan import Plan
+from biquarry.harness.planning.plan import Plan
+from biquarry.harness.results.comparison import compare
 from biquarry.io.export import write_tsv
 from biquarry.io.folder import (
     REPORT,

@@ -9,10 +9,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from biquarry.api import log
-from biquarry.harness.journal import Journal
-from biquarry.harness.plan import Job, Plan
-from biquarry.harness.pool import Workers
-from biquarry.harness.steps import Mining, Outcome, Scoring
+from biquarry.harness.execution.journal import Journal
+from biquarry.harness.execution.pool import Workers
+from biquarry.harness.execution.steps import Mining, Outcome, Scoring
+from biquarry.harness.planning.plan import Job, Plan
 from biquarry.io import store
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from biquarry.harness import SUITES
-from biquarry.harness.experiment import Experiment
+from biquarry.harness.planning.experiment import Experiment
 from biquarry.model.errors import InputError, suggestion
 from biquarry.plugin.interfaces import Miner
 from biquarry.plugin.registry import registry

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from biquarry.model.runs import Ranking
+from biquarry.model.comparison import Ranking
 
 LEVEL = 0.05
 

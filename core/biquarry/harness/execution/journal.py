@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
 
-from biquarry.harness.experiment import Limits
-from biquarry.harness.steps import Outcome
+from biquarry.harness.execution.steps import Outcome
+from biquarry.harness.planning.experiment import Limits
 from biquarry.io.folder import STAGING
 from biquarry.model.errors import InputError
 

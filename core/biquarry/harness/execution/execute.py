@@ -11,14 +11,14 @@ import pandas as pd
 
 from biquarry.api import log
 from biquarry.api.progress import display_for
-from biquarry.harness import journal
-from biquarry.harness.cluster import Cluster
-from biquarry.harness.experiment import Experiment, read_experiment
-from biquarry.harness.plan import Plan
-from biquarry.harness.planning import make_plan
-from biquarry.harness.pool import Pool, Workers
-from biquarry.harness.record import check_folder, write_runs
-from biquarry.harness.runner import Row, Runner
+from biquarry.harness.execution import journal
+from biquarry.harness.execution.cluster import Cluster
+from biquarry.harness.execution.pool import Pool, Workers
+from biquarry.harness.execution.runner import Row, Runner
+from biquarry.harness.planning.experiment import Experiment, read_experiment
+from biquarry.harness.planning.make_plan import make_plan
+from biquarry.harness.planning.plan import Plan
+from biquarry.harness.results.record import check_folder, write_runs
 from biquarry.model.errors import InputError
 from biquarry.model.run import Advance, Display, Run
 from biquarry.model.runs import runs_table

@@ -13,11 +13,11 @@ from threading import Event
 
 import psutil
 
-from biquarry.harness import worker
-from biquarry.harness.experiment import Limits
-from biquarry.harness.processes import descendants, is_alive, kill_group, resident_bytes
-from biquarry.harness.steps import Outcome, Step
-from biquarry.harness.stopwatch import Stopwatch
+from biquarry.harness.execution import worker
+from biquarry.harness.execution.processes import descendants, is_alive, kill_group, resident_bytes
+from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.execution.stopwatch import Stopwatch
+from biquarry.harness.planning.experiment import Limits
 from biquarry.kit.jit import announce_compiling
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts

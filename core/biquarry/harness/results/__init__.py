@@ -1,0 +1,1 @@
+"""The table of finished runs, their ranking and their reports."""
