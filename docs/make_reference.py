@@ -4,7 +4,7 @@ from pathlib import Path
 
 from biquarry import Needs, ReadOptions
 from biquarry.plugin.reference import about, parameters
-from biquarry.plugin.registry import registry
+from biquarry.plugin.registry import KINDS, registry
 
 NEEDS = {
     Needs.LABELS: "labels",
@@ -32,11 +32,12 @@ def sections():
         "and give a list by repeating its singular."
     )
     yield table(["Option", "Default", "Values", "Meaning"], parameters(ReadOptions))
-    for kind, classes in registry().classes.items():
+    for kind in KINDS:
+        classes = registry().classes[kind.kind]
         ours = {name: c for name, c in classes.items() if c.__module__.startswith("biquarry_")}
         if ours:
-            yield f"## {kind.capitalize()}s"
-        if kind == "miner":
+            yield f"## {kind.plural.capitalize()}"
+        if kind.kind == "miner":
             header = ["Miner", "Finds", "Needs", "Paper", "Departures"]
             yield table(header, [overview(*item) for item in sorted(ours.items())])
         for name, plugin in sorted(ours.items()):

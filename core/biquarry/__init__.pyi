@@ -1,10 +1,11 @@
 from . import kit, plot, testing
-from .api.again import classify, mine_again, mine_within, miner_of, prepare_like
+from .api.again import classify, mine_again, mine_within, miner_of, prepare_like, project
+from .api.analyse import analyse
 from .api.evaluate import evaluate
 from .api.levels import discretize
 from .api.load import load
 from .api.mine import mine
-from .api.plugins import discretizer, evaluator, miner, source
+from .api.plugins import analysis, discretizer, evaluator, miner, source, transform
 from .api.read import read
 from .harness.execution.execute import run_experiment
 from .harness.planning.suites import suite
@@ -20,23 +21,38 @@ from .io.reading.sheets import read_sheet
 from .io.reading.text import open_text
 from .io.reading.truth import read_patterns
 from .kit.graphs import SetOrder
+from .model.analysis import AnalysisResult
 from .model.comparison import Comparison, Ranking
 from .model.dataset import Dataset, GeneSets
 from .model.errors import InputError, NotApplicable, PluginError, examples, suggestion
 from .model.evaluation import Evaluation, Measure
 from .model.figure import Figure
+from .model.findings import Findings
+from .model.gene_map import GeneIdColumn, GeneMap
 from .model.levels import Levels
 from .model.pattern import Pattern
 from .model.pattern_set import PatternSet
-from .model.result import Findings, Result
+from .model.result import Result
 from .model.run import Run
+from .model.storage import Storage
 from .model.table import Matrix, Table
 from .plugin.hooks import hookimpl
-from .plugin.interfaces import Discretizer, Evaluator, Miner, Needs, Reader, Source
+from .plugin.interfaces import (
+    Analysis,
+    Discretizer,
+    Evaluator,
+    Miner,
+    Needs,
+    Reader,
+    Source,
+    Transform,
+)
 from .plugin.options import ReadOptions
 from .plugin.registry import plugin_files
 
 __all__ = [
+    "Analysis",
+    "AnalysisResult",
     "Comparison",
     "Dataset",
     "Discretizer",
@@ -44,6 +60,8 @@ __all__ = [
     "Evaluator",
     "Figure",
     "Findings",
+    "GeneIdColumn",
+    "GeneMap",
     "GeneSets",
     "InputError",
     "Levels",
@@ -62,7 +80,11 @@ __all__ = [
     "Run",
     "SetOrder",
     "Source",
+    "Storage",
     "Table",
+    "Transform",
+    "analyse",
+    "analysis",
     "classify",
     "compare",
     "discretize",
@@ -84,6 +106,7 @@ __all__ = [
     "plot",
     "plugin_files",
     "prepare_like",
+    "project",
     "read",
     "read_delimited",
     "read_gene_sets",
@@ -96,6 +119,7 @@ __all__ = [
     "table_of_frame",
     "table_of_rows",
     "testing",
+    "transform",
     "write_graph",
     "write_levels",
     "write_report",

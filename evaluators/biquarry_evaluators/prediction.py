@@ -102,7 +102,7 @@ class Prediction(Evaluator):
         return odds.div(odds.sum(axis=1), axis=0)
 
     def _scores(self, result: Result, samples: Dataset) -> pd.DataFrame:
-        first = replace(result, patterns=result.patterns[: self.max_patterns])
+        first = result.first(self.max_patterns)
         return miner_of(result).score_samples(first, prepare_like(result, samples))
 
     def _cohort(self, data: Dataset) -> Dataset:

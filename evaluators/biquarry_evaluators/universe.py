@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from biquarry import InputError, PatternSet, examples
-from biquarry.kit import Ints, Mask, offsets_of
+from biquarry import GeneMap, InputError, PatternSet, examples
+from biquarry.kit import Ints, Mask, gather, offsets_of
 
 _FEW = 0.05  # with a smaller share of both sides matched, the ids are of different kinds
 
@@ -25,15 +25,15 @@ class Lists(NamedTuple):
 
 @dataclass(frozen=True)
 class Universe:
-    """The genes in order of id, and each data row's place among them, or -1."""
+    """The genes in order of id, and the places among them of each data row's genes."""
 
     genes: pd.Index
-    place_of_row: Ints
+    of_rows: Lists
 
     @classmethod
-    def of(cls, ids: pd.Index, known: pd.Index, resource: str) -> Self:
+    def of(cls, gene_map: GeneMap, known: pd.Index, resource: str) -> Self:
         """Match the rows' ids. Rows with the same id are one gene."""
-        present = ids.dropna().unique()
+        present = gene_map.ids.unique()
         genes = present.intersection(known).sort_values()
         if len(genes) <= _FEW * min(len(present), len(known)):
             raise InputError(
@@ -42,19 +42,22 @@ class Universe:
                 f"{examples(known, 3)}. Use the same kind of id, or name a column of the gene "
                 "table that has it with --gene-id (the parameter gene_id)."
             )
-        return cls(genes, genes.get_indexer(ids))
+        places = genes.get_indexer(gene_map.ids)
+        n_places = np.bincount(gene_map.rows[places >= 0], minlength=gene_map.n_rows)
+        return cls(genes, Lists(offsets_of(n_places), places[places >= 0]))
 
     def __len__(self) -> int:
         return len(self.genes)
 
     @property
     def share_matched(self) -> float:
-        return float(np.mean(self.place_of_row >= 0))
+        return float(np.mean(self.of_rows.sizes > 0))
 
     def lists(self, patterns: PatternSet) -> Lists:
         """Each pattern's genes in the universe."""
-        members = self.place_of_row[patterns.gene_rows]
+        members = self.of_rows.members[gather(self.of_rows.offsets, patterns.gene_rows)]
         owners: Ints = np.repeat(np.arange(len(patterns)), patterns.n_genes)
+        owners = np.repeat(owners, self.of_rows.sizes[patterns.gene_rows])
         owners, members = distinct_pairs(owners, members, len(self), members >= 0)
         return Lists(offsets_of(np.bincount(owners, minlength=len(patterns))), members)
 

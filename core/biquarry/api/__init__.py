@@ -1,6 +1,5 @@
-"""The steps of the main job: read, prepare, mine and evaluate."""
+"""The steps of the main job: read, prepare, mine or analyse, and evaluate."""
 
 import logging
 
-DEFAULT_MINER = "auto"
 log = logging.getLogger("biquarry")

@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biquarry.model.analysis import AnalysisResult
 from biquarry.model.arrays import n_words, pack
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, PluginError
 from biquarry.model.evaluation import Evaluation
+from biquarry.model.figure import Figure
+from biquarry.model.findings import Findings
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
-from biquarry.model.result import Findings
 from biquarry.plugin.base import Plugin
-from biquarry.plugin.interfaces import Evaluator, Miner
+from biquarry.plugin.interfaces import Analysis, Evaluator, Miner, Transform
 from biquarry.plugin.registry import NAME
+
+Learnt = pd.Series | pd.DataFrame | None
 
 
 def checked_findings(miner: Miner, returned: Any, data: Dataset) -> tuple[PatternSet, Findings]:
@@ -34,10 +38,62 @@ def checked_findings(miner: Miner, returned: Any, data: Dataset) -> tuple[Patter
     _require(miner, frames, "Its tables must be DataFrames.")
     try:
         if isinstance(patterns, PatternSet):
-            return patterns.over(data.genes, data.conditions), findings
-        return PatternSet.of(patterns, data.genes, data.conditions), findings
+            placed = patterns.over(data.genes, data.conditions)
+        else:
+            placed = PatternSet.of(patterns, data.genes, data.conditions)
     except InputError as error:
         raise _fault(miner, str(error)) from None
+    if findings.activity is not None:
+        activity = checked_activity(miner, findings.activity, data, len(placed))
+        findings = replace(findings, activity=activity)
+    return placed, findings
+
+
+def checked_activity(miner: Miner, returned: Any, data: Dataset, n_patterns: int) -> pd.DataFrame:
+    """A miner's own activities as doubles, in the order of the data's conditions."""
+    fits = (
+        _is_numeric(returned, pd.DataFrame)
+        and returned.shape == (len(data.conditions), n_patterns)
+        and data.conditions.isin(returned.index).all()
+    )
+    _require(miner, fits, "Its activity must be a DataFrame of numbers, conditions x patterns.")
+    activity = returned.reindex(data.conditions).to_numpy(float)
+    is_finite = np.isfinite(activity[data.matrix.n_observed("sample") > 0]).all()
+    _require(miner, is_finite, "Its activity must be finite for every sample that has values.")
+    return pd.DataFrame(activity, data.conditions)
+
+
+def checked_learning(step: Transform, returned: Any, data: Dataset) -> Learnt:
+    """What a transform has learnt, as doubles, so that it is the same once it has been stored."""
+    if returned is None:
+        return None
+    fits = _is_numeric(returned, pd.Series | pd.DataFrame) and returned.index.equals(data.genes)
+    _require(step, fits, "fit must return None, or numbers in pandas with the index data.genes.")
+    learnt: pd.Series | pd.DataFrame = returned.astype(float).set_axis(data.genes)
+    return learnt.rename(columns=str) if isinstance(learnt, pd.DataFrame) else learnt
+
+
+def checked_step(step: Transform, returned: Any, before: Dataset) -> Dataset:
+    """The data that a transform returned, which may lack genes or samples but have no new ones."""
+    _require(step, isinstance(returned, Dataset), "apply must return a Dataset.")
+    after: Dataset = returned
+    for own, given in ((after.genes, before.genes), (after.conditions, before.conditions)):
+        is_known = own.equals(given) or bool(own.isin(given).all())
+        _require(step, is_known, "apply may leave out genes and samples, but add none.")
+    return after
+
+
+def checked_analysis(analysis: Analysis, returned: Any) -> AnalysisResult:
+    """Tables and figures whose names can be those of files."""
+    _require(analysis, isinstance(returned, AnalysisResult), "Return an AnalysisResult.")
+    found: AnalysisResult = replace(returned, figures=list(returned.figures))
+    frames = all(isinstance(table, pd.DataFrame) for table in found.tables.values())
+    _require(analysis, frames, "Its tables must be DataFrames.")
+    drawable = all(isinstance(figure, Figure) for figure in found.figures)
+    _require(analysis, drawable, "Its figures must be of the class biquarry.Figure.")
+    named = all(map(NAME.fullmatch, [*found.tables, *(figure.name for figure in found.figures)]))
+    _require(analysis, named, "Its tables and figures need names of letters, digits, - and _.")
+    return found
 
 
 def checked_evaluation(evaluator: Evaluator, returned: Any) -> Evaluation:
@@ -55,6 +111,12 @@ def checked_evaluation(evaluator: Evaluator, returned: Any) -> Evaluation:
         evaluator=evaluator.name,
         params=evaluator.params(),
         better={name: declared.get(name, "neither") for name in evaluation.summary},
+    )
+
+
+def _is_numeric(table: Any, kind: Any) -> bool:
+    return isinstance(table, kind) and all(
+        map(pd.api.types.is_numeric_dtype, pd.DataFrame(table).dtypes)
     )
 
 

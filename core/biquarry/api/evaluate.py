@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from biquarry.api.contracts import checked_evaluation
+from biquarry.api.load import with_its_data
 from biquarry.api.plugins import as_plugin
-from biquarry.api.preparation import preparation_of
 from biquarry.api.progress import display_for
+from biquarry.api.read import as_dataset
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError, NotApplicable
+from biquarry.model.errors import NotApplicable
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.model.run import Display, Run
@@ -24,15 +25,34 @@ def evaluate(
     threads: int | None = None,
     progress: bool | Display = False,
 ) -> Evaluation:
-    """Score a result on the data it was mined from, as they were read.
+    """Score a result on the data that it was mined from.
 
-    An evaluator that does not apply gives an empty summary, and its reason in `skipped`.
+    Parameters
+    ----------
+    result : Result
+    data : Dataset
+        As they were read. Data with other ids or values are refused. The sample sheet, the truth
+        and the gene table may be new.
+    evaluator : Evaluator or str
+        An evaluator, or the name of one to run at its defaults.
+    seed, threads, progress
+        As for `mine`.
+
+    Returns
+    -------
+    Evaluation
+        If the evaluator does not apply, the summary is empty and `skipped` has the reason.
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> perfect = bq.Result.from_patterns(data.truth, data)
+    >>> bq.evaluate(perfect, data, "recovery").summary["ce"]
+    1.0
     """
-    if not isinstance(data, Dataset):
-        raise InputError("Evaluate on a Dataset: the one that the result was mined from.")
     evaluator = as_plugin(Evaluator, evaluator)
     run = Run(seed, threads, display_for(progress))
-    data = preparation_of(result).apply(data)
+    result, data = with_its_data(result, as_dataset(data))
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:
         with blaming(evaluator):

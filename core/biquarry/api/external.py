@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from biquarry.api.mine import run_miner
+from biquarry.api.preparation import AS_THEY_ARE
 from biquarry.model.dataset import Dataset
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
@@ -20,9 +21,9 @@ def result_of(patterns: Iterable[Pattern], data: Dataset) -> Result:
     )
 
     class Given(Miner):
-        name, needs, repeatable = "external", Needs.MIXED, False
+        name, needs, repeatable = "external", Needs.MIXED | Needs.SPARSE, False
 
         def mine(self, data: Dataset, run: Run) -> PatternSet:
             return placed
 
-    return run_miner(data, Given(), Run(), "none", None)
+    return run_miner(data, Given(), Run(), AS_THEY_ARE)

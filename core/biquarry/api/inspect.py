@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 
-from biquarry.api.preparation import fit
+from biquarry.api.preparation import PreparationOptions, fit
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import NotApplicable
-from biquarry.model.text import data_facts, matrix_facts
 from biquarry.plugin.interfaces import Miner
 
 
-def facts(
-    data: Dataset, miner: Miner, transform: str, top_genes: int | None
-) -> Iterator[tuple[str, str]]:
+def facts(data: Dataset, miner: Miner, options: PreparationOptions) -> Iterator[tuple[str, str]]:
     """What was read, topic by topic, and what the miner would get."""
-    yield from data_facts(data)
+    yield from data.facts()
     try:
-        prepared, preparation = fit(data, miner.requirements(), transform, top_genes)
+        prepared, preparation = fit(data, miner.requirements(), options)
     except NotApplicable as reason:
         yield "Preparation", f"{miner.name} does not apply. {reason}"
     else:
         yield "Preparation", preparation.record["summary"]
-        yield "Prepared", f"{matrix_facts(prepared)}, for {miner.name}"
+        yield "Prepared", f"{dict(prepared.facts())['Matrix']}, for {miner.name}"

@@ -7,6 +7,7 @@ from typing import Any
 from biquarry.api.evaluate import evaluate
 from biquarry.api.load import load
 from biquarry.api.mine import mine
+from biquarry.api.preparation import PreparationOptions
 from biquarry.api.read import read_input
 from biquarry.io import store
 from biquarry.io.evaluations import evaluation_files
@@ -25,14 +26,13 @@ def mine_to_folder(
     folder: Path,
     overwrite: bool,
     *,
-    transform: str,
-    top_genes: int | None,
+    options: PreparationOptions,
     seed: int,
     threads: int | None,
 ) -> tuple[Result, Evaluation | None]:
     """Mine, perhaps evaluate, and write it all. What can be refused is refused before mining."""
     earlier = check_writable(folder / store.MANIFEST, [*PATTERN_FILES, REPORT])
-    job = miner.name, miner.params(), seed, data.digest, transform, top_genes
+    job = miner.name, miner.params(), seed, data.digest, options.record()
     if earlier and not overwrite and _job_of(earlier) != job:
         raise refuse_different(folder)
     if evaluator:
@@ -40,8 +40,7 @@ def mine_to_folder(
     result = mine(
         data,
         miner,
-        transform=transform,
-        top_genes=top_genes,
+        **dict(options),
         seed=seed,
         threads=threads,
         progress=True,
@@ -64,14 +63,14 @@ def evaluate_folder(
     threads: int | None,
 ) -> tuple[Evaluation, list[str]]:
     """Evaluate a stored result on its input. Returns the files that were added beside it too."""
-    result = load(folder)
+    manifest, result = store.manifest_of(folder), load(folder)
     data = read_input(result, moved_to, reading)
     evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
     if exports := evaluation_files(evaluation, seed):
-        add_files(folder / store.MANIFEST, exports)
+        add_files(folder / store.MANIFEST, manifest, exports)
     return evaluation, [name for name in exports if name.endswith(".tsv")]
 
 
 def _job_of(stored: Mapping[str, Any]) -> tuple[Any, ...]:
-    asked = stored["preparation"]["transform"], stored["preparation"]["top_genes"]
-    return stored["miner"], stored["requested"], stored["seed"], stored["input"]["hash"], *asked
+    asked = {k: stored["preparation"].get(k, v) for k, v in PreparationOptions().record().items()}
+    return stored["miner"], stored["requested"], stored["seed"], stored["input"]["hash"], asked

@@ -19,11 +19,36 @@ from biquarry.plugin.base import blaming
 def read(path: str | PathLike[str], **options: Any) -> Dataset:
     """Read an expression matrix in any format that a reader knows.
 
-    The options are those of `ReadOptions`, such as `samples`, `label`, `gene_info` and `truth`.
-    `samples` and `gene_info` may be DataFrames.
+    Parameters
+    ----------
+    path : path
+        The file, or a 10x folder.
+    **options
+        Those of `ReadOptions`, such as `samples`, `label`, `gene_info` and `truth`. `samples` and
+        `gene_info` may be DataFrames.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> pd.DataFrame({"gene": ["TP53"], "x": [5], "y": [8]}).to_csv("counts.csv", index=False)
+    >>> bq.read("counts.csv").values
+    array([[5., 8.]])
     """
     file = Path(path).expanduser().absolute()
     return assemble(partial(read_cells, file), options, file)
+
+
+def as_dataset(given: object) -> Dataset:
+    """The Dataset that a public function was given, or an InputError."""
+    if not isinstance(given, Dataset):
+        raise InputError(
+            f"Expected a Dataset, not {type(given).__name__}. Make one with biquarry.read or "
+            "Dataset.from_frame."
+        )
+    return given
 
 
 def read_input(

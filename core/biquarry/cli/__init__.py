@@ -6,6 +6,7 @@ A command imports what it works with only when it runs, so that --help need not 
 import typer
 
 from biquarry.cli import (
+    analyse,
     check,
     demo,
     describe,
@@ -32,6 +33,7 @@ app = typer.Typer(
 app.command()(reporting(demo.demo))
 app.command()(reporting(mine.mine))
 app.command()(reporting(evaluate.evaluate))
+app.command()(reporting(analyse.analyse))
 app.command()(reporting(run.run))
 app.command()(reporting(report.report))
 app.command()(reporting(inspect.inspect))

@@ -6,28 +6,35 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import biquarry as bq
-from biquarry.cli.options import Params, PluginFiles, Transform, parse_params, takes_reading_options
+from biquarry.cli.options import (
+    Params,
+    PluginFiles,
+    parse_params,
+    takes_preparation_options,
+    takes_reading_options,
+)
 from biquarry.cli.terminal import show_table
 
 _SHOWN = 10
 
 
 @takes_reading_options
+@takes_preparation_options
 def discretize(
     file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
     discretizer: Annotated[str, Option("--discretizer", "-d", help="See `list`.")],
     reading: dict[str, Any],
+    preparing: dict[str, Any],
     param: Params = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the levels (.tsv) or the context (.cxt).")
     ] = None,
-    transform: Transform = "auto",
     plugin: PluginFiles = None,
 ) -> None:
     """Show a discretizer's cut points, and export its levels."""
     with bq.plugin_files(*plugin or []):
         chosen = bq.discretizer(discretizer, **parse_params(param))
-        found, data = bq.discretize(bq.read(file, **reading), chosen, transform=transform)
+        found, data = bq.discretize(bq.read(file, **reading), chosen, **preparing)
     if output:
         bq.write_levels(found, data, output)
     count = len(found.cuts)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import biquarry as bq
-from biquarry.api import DEFAULT_MINER
+from biquarry.api import defaults
 from biquarry.cli.options import (
     Output,
     Overwrite,
@@ -14,9 +14,8 @@ from biquarry.cli.options import (
     PluginFiles,
     Seed,
     Threads,
-    TopGenes,
-    Transform,
     parse_params,
+    takes_preparation_options,
     takes_reading_options,
 )
 from biquarry.cli.terminal import say, show_evaluation, show_table
@@ -25,14 +24,14 @@ _SHOWN = 10
 
 
 @takes_reading_options
+@takes_preparation_options
 def mine(
     file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
     output: Output,
     reading: dict[str, Any],
-    miner: Annotated[str, Option("--miner", "-m", help="See `list`.")] = DEFAULT_MINER,
+    preparing: dict[str, Any],
+    miner: Annotated[str, Option("--miner", "-m", help="See `list`.")] = defaults.MINER,
     param: Params = None,
-    transform: Transform = "auto",
-    top_genes: TopGenes = None,
     gene_sets: Annotated[
         Path | None, Option(metavar="GMT", help="Test the patterns for enrichment in these sets.")
     ] = None,
@@ -49,45 +48,48 @@ def mine(
 ) -> None:
     """Find the patterns in one file."""
     from biquarry.api.jobs import mine_to_folder
+    from biquarry.api.preparation import PreparationOptions
+    from biquarry.io.export import MOST_EXPORTED
 
     with bq.plugin_files(*plugin or []):
         chosen = bq.miner(miner, **parse_params(param))
         sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
-        judge = bq.evaluator("enrichment", **sets) if any(sets.values()) else None
+        judge = bq.evaluator(defaults.GENE_SET_EVALUATOR, **sets) if any(sets.values()) else None
+        options = PreparationOptions.of(**preparing)
         data = bq.read(file, **reading)
-        result, enrichment = mine_to_folder(
+        result, evaluation = mine_to_folder(
             data,
             chosen,
             judge,
             output,
             overwrite,
-            transform=transform,
-            top_genes=top_genes,
+            options=options,
             seed=seed,
             threads=threads,
         )
         page = bq.write_report(output, data)
     if len(result.patterns):
-        _show_first(result.patterns, enrichment)
-    if enrichment:
-        show_evaluation("enrichment", enrichment)
+        _show_first(result, judge, evaluation)
+    if judge and evaluation:
+        show_evaluation(judge.name, evaluation)
+    if len(result.patterns) > MOST_EXPORTED:
+        say(f"\ngenes.tsv and activity.tsv have the first {MOST_EXPORTED:,} patterns.")
     cut = " The search was cut short." if result.truncated else ""
     say(
         f"\n{miner} found {len(result.patterns):,} patterns.{cut} They are in {output}; open {page}"
     )
 
 
-def _show_first(patterns: "bq.PatternSet", enrichment: "bq.Evaluation | None") -> None:
-    first = patterns[:_SHOWN]
+def _show_first(
+    result: "bq.Result", judge: "bq.Evaluator | None", evaluation: "bq.Evaluation | None"
+) -> None:
+    first = result.patterns[:_SHOWN]
     table = first.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
-    table = table.iloc[:, : 2 + min(len(first.scores), 2)]  # patterns.tsv has the rest
-    if enrichment:
-        best = enrichment.per_pattern
-        table = table.iloc[:, :2].assign(
-            p_adjusted=best["p_adjusted"], term=best["description"].fillna(best["term"])
-        )
+    if judge and evaluation and not evaluation.skipped:
+        table = table.iloc[:, :2].join(judge.pattern_columns(evaluation))
     else:
-        table["first genes"] = [
-            ", ".join([*p.genes[:2], "..."] if len(p.genes) > 2 else p.genes) for p in first
-        ]
+        table = table.iloc[:, : 2 + min(len(first.scores), 2)]  # patterns.tsv has the rest
+    table["first genes"] = [
+        ", ".join([*p.genes[:2], "..."] if len(p.genes) > 2 else p.genes) for p in first
+    ]
     show_table("", ["pattern", *table.columns], table.itertuples())

@@ -26,40 +26,71 @@ PluginFiles = Annotated[
 MovedData = Annotated[
     Path | None, Option("--data", metavar="FILE", help="The result's input, if it has moved.")
 ]
-Transform = Annotated[
-    str, Option(metavar="STEPS", help="How to prepare the values: auto, none, or log2,center etc.")
-]
-TopGenes = Annotated[
-    int | None, Option(min=1, help="Keep only this many of the most variable genes.")
-]
 Seed = Annotated[int, Option(min=0, help="The seed of all random draws.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use. By default, one a core.")]
 
 
-def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+_PREPARING = {
+    "transform": Annotated[
+        str | None,
+        Option(metavar="STEPS", help="How to prepare the values: auto, none, or log2,center etc."),
+    ],
+    "top_genes": Annotated[
+        int | None, Option(min=1, help="Keep only this many of the most variable genes.")
+    ],
+    "scale": Annotated[
+        str | None, Option(help="What the values are: auto, counts, intensities, log or ratios.")
+    ],
+    "adjust_for": Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN,...", help="Remove the effect of these sample columns."),
+    ],
+}
+Command = Callable[..., None]
+
+
+def takes_reading_options(command: Command) -> Command:
     """Give a command an option for each field of ReadOptions. Its `reading` gets those given."""
+    options = {name: _as_option(name, field) for name, field in ReadOptions.model_fields.items()}
+    return _with_options(command, "reading", options)
+
+
+def takes_preparation_options(command: Command) -> Command:
+    """Give a command the options of the preparation. Its `preparing` gets those given."""
 
     @wraps(command)
-    def with_reading(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
-        command(**arguments, reading={name: v for name, v in given.items() if v not in (None, [])})
+    def with_columns_apart(preparing: dict[str, Any], **arguments: Any) -> None:
+        if "adjust_for" in preparing:
+            preparing["adjust_for"] = ",".join(preparing["adjust_for"])
+        command(**arguments, preparing=preparing)
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    added = [_as_parameter(name, field) for name, field in ReadOptions.model_fields.items()]
-    vars(with_reading)["__signature__"] = inspect.Signature([*own, *added])
-    with_reading.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
-    return with_reading
+    return _with_options(with_columns_apart, "preparing", _PREPARING)
 
 
-def _as_parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+def _with_options(command: Command, group: str, options: dict[str, Any]) -> Command:
+    """Replace the command's parameter `group` by these options, which it gets as one dict."""
+
+    @wraps(command)
+    def grouped(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in options}
+        command(**arguments, **{group: {k: v for k, v in given.items() if v not in (None, [])}})
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != group]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in options.items()
+    ]
+    vars(grouped)["__signature__"] = inspect.Signature([*own, *added])
+    grouped.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return grouped
+
+
+def _as_option(name: str, field: FieldInfo) -> Any:
     repeats = field.annotation == list[str]
     flag = "--" + name.replace("_", "-").removesuffix("s" * repeats)
     kind: Any = field.annotation if repeats or field.annotation is bool else str
     option = Option(flag, help=f"{field.description}{' Repeat it for more.' * repeats}")
-    annotation = Annotated[kind | None, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    return Annotated[kind | None, option]
 
 
 def parse_params(pairs: list[str] | None) -> dict[str, Any]:

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from biquarry.model.arrays import Bits, Ints, n_words, offsets_of
+from biquarry.model.findings import Graph
 from biquarry.model.pattern_set import Columns, PatternSet
-from biquarry.model.result import Graph
 
 
 def patterns_to_table(patterns: PatternSet) -> pa.Table:

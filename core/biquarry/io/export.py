@@ -15,16 +15,23 @@ from biquarry.model.arrays import Ints, unpack
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
 
-PATTERN_FILES = ["patterns.tsv", "patterns.gmt"]
+PATTERN_FILES = ["patterns.tsv", "patterns.gmt", "genes.tsv", "activity.tsv"]
+MOST_EXPORTED = 10_000  # patterns in genes.tsv and activity.tsv; Excel has 16,384 columns
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_CELLS_AT_ONCE = 2**22
+_ENTRIES_AT_ONCE = 2**22
 
 
 def result_exports(result: Result) -> Writers:
-    """The writers of patterns.tsv and patterns.gmt, and of the miner's tables."""
+    """The writers of the PATTERN_FILES and of the miner's tables."""
     patterns, named = result.patterns, result.tables.items()
     tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
-    writers = partial(_write_pattern_table, patterns), partial(_write_gmt, patterns)
+    first = result.first(MOST_EXPORTED)
+    writers = (
+        partial(_write_pattern_table, patterns),
+        partial(_write_gmt, patterns),
+        lambda path: write_tsv(first.gene_table(), path),
+        lambda path: write_tsv(first.activity, path),
+    )
     return dict(zip(PATTERN_FILES, writers, strict=True)) | tables
 
 
@@ -36,7 +43,9 @@ def write_tsv(frame: pd.DataFrame, path: Path) -> None:
 
 def _append(frame: pd.DataFrame, file: TextIO, header: bool) -> None:
     frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
-    frame = frame.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(_as_text))
+    for place, kind in enumerate(frame.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            frame.isetitem(place, frame.iloc[:, place].map(_as_text).to_numpy())
     frame.rename(columns=_as_text).to_csv(
         file, sep="\t", header=header, index=False, lineterminator="\n", float_format="%.7g"
     )
@@ -68,7 +77,7 @@ def _write_gmt(patterns: PatternSet, path: Path) -> None:
 
 
 def _parts(patterns: PatternSet) -> Iterator[tuple[int, PatternSet]]:
-    size = max(1, _CELLS_AT_ONCE // (len(patterns.conditions) + patterns.n_genes.max(initial=1)))
+    size = max(1, _ENTRIES_AT_ONCE // (len(patterns.conditions) + patterns.n_genes.max(initial=1)))
     for first in range(0, max(len(patterns), 1), size):
         yield first, patterns[first : first + size]
 

@@ -14,9 +14,9 @@ from typing import Any
 
 from biquarry.model.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 REPORT = "report.html"  # it shows the other files, so a new one makes no different result
-STAGING = ".biquarry-staging-"
+STAGING, LOCK = ".biquarry-staging-", ".biquarry.lock"
 Writers = Mapping[str, Callable[[Path], object]]
 
 # Entries of a manifest that differ between two writings of the same thing.
@@ -81,9 +81,14 @@ def refuse_different(folder: Path) -> InputError:
 
 
 def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwrite: bool) -> None:
-    """Write files beside a manifest that holds `record`. The same record again adds to them."""
+    """Write files beside a manifest that holds `record`. The same record again adds to them.
+
+    Several processes may do this at once: each moves its files into place under the folder's lock.
+    """
+    from filelock import FileLock
+
     folder = manifest.parent
-    earlier = check_writable(manifest, ())
+    check_writable(manifest, ())
     # pandas would take a relative path such as run-12:30/a for a URL.
     staging = _nearest_existing(folder).absolute() / f"{STAGING}{uuid.uuid4().hex[:12]}"
     staging.mkdir()
@@ -92,31 +97,55 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
             write(staging / name)
         files = {name: file_digest(staging / name) for name in writers}
         record = json.loads(json.dumps({"format_version": FORMAT_VERSION, **record}))
-        kept = earlier["files"] if earlier and _same(earlier, record, files) else {}
-        if earlier and not kept and not overwrite:
-            raise refuse_different(folder)
-        # A file that already has the new content, as after an interrupted writing, is no loss.
-        check_writable(manifest, [n for n in files if not is_ours(folder / n, {"files": files})])
-        text = json.dumps({**record, "files": kept | files}, indent=2, ensure_ascii=False)
-        (staging / manifest.name).write_text(text + "\n", encoding="utf-8")
-        changed = {name for name in files if kept.get(name) != files[name]}
-        if folder.exists():
-            # In this order, every file fits the manifest beside it whenever the writing may stop.
-            for path in folder.iterdir():
-                if (path.name not in kept or path.name in changed) and is_ours(path, earlier):
-                    path.unlink()
-            for name in [manifest.name, *files]:
-                (staging / name).replace(folder / name)
-        else:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            staging.rename(folder)
+        _write_manifest(staging / manifest.name, record, files)
+        if not _becomes(staging, folder):
+            with FileLock(folder / LOCK):
+                _move_into(manifest, staging, record, files, overwrite)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def add_files(manifest: Path, writers: Writers) -> None:
-    """Write more files beside a manifest. They go when it is overwritten."""
-    publish(manifest, read_manifest(manifest) or {}, writers, overwrite=False)
+def add_files(manifest: Path, as_read: Mapping[str, Any], writers: Writers) -> None:
+    """Write more files beside a manifest, unless its result was replaced since it was read."""
+    publish(manifest, as_read, writers, overwrite=False)
+
+
+def _becomes(staging: Path, folder: Path) -> bool:
+    """Make a new folder in one step. False if it exists, even if only since a moment ago."""
+    if folder.exists():
+        return False
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        staging.rename(folder)
+    except OSError:
+        if not folder.is_dir():
+            raise
+        return False
+    return True
+
+
+def _move_into(
+    manifest: Path, staging: Path, record: Mapping[str, Any], files: dict[str, str], overwrite: bool
+) -> None:
+    folder, earlier = manifest.parent, read_manifest(manifest)
+    kept = earlier["files"] if earlier and _same(earlier, record, files) else {}
+    if earlier and not kept and not overwrite:
+        raise refuse_different(folder)
+    # A file that already has the new content, as after an interrupted writing, is no loss.
+    check_writable(manifest, [n for n in files if not is_ours(folder / n, {"files": files})])
+    _write_manifest(staging / manifest.name, record, kept | files)
+    changed = {name for name in files if kept.get(name) != files[name]}
+    # In this order, every file fits the manifest beside it whenever the writing may stop.
+    for path in folder.iterdir():
+        if (path.name not in kept or path.name in changed) and is_ours(path, earlier):
+            path.unlink()
+    for name in [manifest.name, *files]:
+        (staging / name).replace(folder / name)
+
+
+def _write_manifest(path: Path, record: Mapping[str, Any], files: Mapping[str, str]) -> None:
+    text = json.dumps({**record, "files": files}, indent=2, ensure_ascii=False)
+    path.write_text(text + "\n", encoding="utf-8")
 
 
 def text_writer(text: str) -> Callable[[Path], object]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from biquarry.io import arrow, evaluations
+from biquarry.io.activities import activities_from_tables, activities_to_tables
 from biquarry.io.folder import (
     Writers,
     is_ours,
@@ -22,7 +23,8 @@ from biquarry.io.folder import (
 )
 from biquarry.kit.graphs import SetOrder
 from biquarry.model.errors import InputError, PluginError
-from biquarry.model.result import Graphs, LazyGraph, Provenance, Result
+from biquarry.model.findings import Graphs, LazyGraph
+from biquarry.model.result import Provenance, Result
 
 MANIFEST = "result.json"
 
@@ -62,6 +64,8 @@ def pack(result: Result) -> Packed:
     record = {
         **result.provenance,
         "truncated": result.truncated,
+        "why_empty": result.why_empty,
+        "has_own_activity": result.has_own_activity,
         "n_patterns": len(result.patterns),
         "tables": list(result.tables),
         "graphs": list(result.graphs),
@@ -96,32 +100,44 @@ def unpack(packed: Packed) -> Result:
     record, read = packed.record, partial(_read, packed)
     provenance = cast(Provenance, {key: record[key] for key in Provenance.__annotations__})
     tables, graphs, truncated = record["tables"], record["graphs"], record["truncated"]
-    genes, conditions = (
-        pd.Index(read(f"{axis}s")["id"].to_pylist(), dtype=str, name=axis)
-        for axis in ("gene", "condition")
-    )
+    gene_table = read("genes")
+    genes = pd.Index(gene_table["id"].to_pylist(), dtype=str, name="gene")
+    conditions = pd.Index(read("conditions")["id"].to_pylist(), dtype=str, name="condition")
 
     def graph(number: int) -> LazyGraph:
         if _file(f"sets.{number}") in packed.files:
             return SetOrder(arrow.sets_from_table(read(f"sets.{number}")))
         return partial(arrow.graph_from_tables, read(f"nodes.{number}"), read(f"edges.{number}"))
 
+    patterns = arrow.patterns_from_table(read("patterns"), genes, conditions)
+    stored = [name.removesuffix(".parquet") for name in packed.files]
+    symbols = None
+    if "symbol" in gene_table.column_names:
+        symbols = pd.Series(gene_table["symbol"].to_pylist(), genes, "string", "symbol")
     return Result(
-        arrow.patterns_from_table(read("patterns"), genes, conditions),
+        patterns,
         provenance,
+        activities_from_tables(read, stored, patterns),
         {name: read(f"table.{name}").to_pandas() for name in tables},
         Graphs({name: graph(number) for number, name in enumerate(graphs)}),
         truncated,
+        record.get("why_empty", ""),
+        record.get("has_own_activity", False),
         read("preparation").to_pandas(),
+        symbols,
     )
 
 
 def _tables(result: Result) -> dict[str, pa.Table]:
+    genes = {"id": pa.array(result.patterns.genes.tolist())}
+    if result.symbols is not None:
+        genes["symbol"] = pa.array(result.symbols.reindex(result.patterns.genes), pa.string())
     tables = {
         "patterns": arrow.patterns_to_table(result.patterns),
-        "genes": pa.table({"id": result.patterns.genes.tolist()}),
+        "genes": pa.table(genes),
         "conditions": pa.table({"id": result.patterns.conditions.tolist()}),
         "preparation": pa.Table.from_pandas(result.fitted),
+        **activities_to_tables(result),
     }
     for name, frame in result.tables.items():
         tables[f"table.{name}"] = pa.Table.from_pandas(frame)

@@ -2,88 +2,183 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from biquarry.model.arrays import Floats, Ints, Mask
+from biquarry.model import upward
+from biquarry.model.arrays import Floats, Ints
+from biquarry.model.design import strata_of
 from biquarry.model.errors import InputError, NotApplicable, examples, suggestion
+from biquarry.model.gene_map import GeneMap
 from biquarry.model.pattern_set import PatternSet
-from biquarry.model.text import as_html, data_facts
+from biquarry.model.storage import Selection, Sparse, Storage, storage_of
+from biquarry.model.text import as_html
 
 GeneSets = Mapping[str, Sequence[str]]
 ID_IN_FILE = "id_in_file"  # the column that holds ids without the #2 of a repeat
+_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.IGNORECASE)
+_ENTRIES_AT_ONCE = 2**22
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Dataset:
-    """A read-only genes x conditions matrix, with NaN for missing values."""
+    """A read-only genes x conditions matrix, dense or sparse, with NaN for missing values.
 
-    values: Floats
+    Parameters
+    ----------
+    values : array_like or SciPy sparse matrix
+        Genes in rows. They are kept in `matrix`, a `Storage`.
+    genes, conditions : sequence of str
+        Distinct ids.
+    gene_info, condition_info : DataFrame, optional
+        The gene table and the sample sheet, indexed by id.
+    label : str, optional
+        The column of `condition_info` that holds each sample's class.
+    categories : mapping, optional
+        The categorical rows, by id. Their values are positions in these lists.
+    ordered : bool
+        Whether the order of the conditions means something, as in a time series.
+    truth : PatternSet, optional
+        The known patterns.
+    gene_sets : mapping, optional
+        Gene sets that come with the data, for evaluators that are given none.
+    origin : mapping, optional
+        How to get these data again: a path and reading options, or a source and a seed.
+    notes : sequence of str
+        What reading found worth telling.
+    raw : Dataset, optional
+        For prepared data, what they were prepared from.
+    design : DataFrame, optional
+        The columns that `adjust_for` named, as categories or doubles. Every plugin sees these,
+        even one that may not see the labels.
+
+    Examples
+    --------
+    >>> data = bq.Dataset([[1, 2], [3, np.nan]], ["TP53", "MYC"], ["before", "after"])
+    >>> data.take(columns=[0]).to_frame()["before"].to_dict()
+    {'TP53': 1.0, 'MYC': 3.0}
+    """
+
+    matrix: Storage
     genes: pd.Index
     conditions: pd.Index
-    gene_info: pd.DataFrame = field(default_factory=pd.DataFrame)
-    condition_info: pd.DataFrame = field(default_factory=pd.DataFrame)
-    label: str | None = None
-    """The column of `condition_info` that holds each sample's class."""
-    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The categorical rows, by id. Their values are positions in these lists."""
-    ordered: bool = False
-    """Whether the order of the conditions means something, as in a time series."""
-    truth: PatternSet | None = None
-    gene_sets: GeneSets | None = None
-    """Gene sets that come with the data, for evaluators that are given none."""
-    origin: Mapping[str, Any] = field(default_factory=dict)
-    """How to get this data again: a path and reading options, or a source and a seed."""
-    notes: Sequence[str] = ()
-    """What reading found worth telling."""
-    raw: "Dataset | None" = None
-    """For prepared data, what it was prepared from."""
+    gene_info: pd.DataFrame
+    condition_info: pd.DataFrame
+    label: str | None
+    categories: Mapping[str, Sequence[str]]
+    ordered: bool
+    truth: PatternSet | None
+    gene_sets: GeneSets | None
+    origin: Mapping[str, Any]
+    notes: Sequence[str]
+    raw: "Dataset | None"
+    design: pd.DataFrame
 
-    def __post_init__(self) -> None:
-        genes, conditions = _ids(self.genes, "gene"), _ids(self.conditions, "condition")
-        values = np.asarray(self.values, np.float64, order="C")
-        if values.shape != (len(genes), len(conditions)):
-            raise InputError(
-                f"The values have the shape {values.shape}, but there are {len(genes)} gene ids "
-                f"and {len(conditions)} condition ids. Genes go in rows."
-            )
-        if values.flags.writeable and np.may_share_memory(values, self.values):
-            values = values.copy()
-        values.flags.writeable = False
-        if np.isinf(values).any():
-            row, column = np.argwhere(np.isinf(values))[0]
-            raise InputError(
-                f"Gene {genes[row]!r} is infinite in {conditions[column]!r}, as the log of zero "
-                "would be. Make the cell a number or missing."
-            )
-        if self.label is not None:
-            self.sample_column(self.label)
+    def __init__(
+        self,
+        values: Any = None,
+        genes: Any = (),
+        conditions: Any = (),
+        gene_info: pd.DataFrame | None = None,
+        condition_info: pd.DataFrame | None = None,
+        label: str | None = None,
+        categories: Mapping[str, Sequence[str]] | None = None,
+        ordered: bool = False,
+        truth: PatternSet | None = None,
+        gene_sets: GeneSets | None = None,
+        origin: Mapping[str, Any] | None = None,
+        notes: Sequence[str] = (),
+        raw: "Dataset | None" = None,
+        design: pd.DataFrame | None = None,
+        matrix: Storage | None = None,  # how dataclasses.replace passes unchanged values
+    ) -> None:
+        genes, conditions = _ids(genes, "gene"), _ids(conditions, "condition")
         vars(self).update(
-            values=values,
+            matrix=storage_of(matrix if values is None else values),
             genes=genes,
             conditions=conditions,
-            gene_info=self.gene_info.reindex(genes),
-            condition_info=self.condition_info.reindex(conditions),
+            gene_info=_aligned(gene_info, genes),
+            condition_info=_aligned(condition_info, conditions),
+            label=label,
+            categories=categories or {},
+            ordered=ordered,
+            truth=truth,
+            gene_sets=gene_sets,
+            origin=origin or {},
+            notes=notes,
+            raw=raw,
+            design=_aligned(design, conditions),
         )
+        if self.matrix.shape != (len(genes), len(conditions)):
+            raise InputError(
+                f"The values have the shape {self.matrix.shape}, but there are {len(genes)} gene "
+                f"ids and {len(conditions)} condition ids. Genes go in rows."
+            )
+        if values is not None and np.isinf(self.matrix.stored).any():
+            row, column = np.argwhere(np.isinf(self.values))[0]
+            raise InputError(
+                f"Gene {genes[row]!r} is infinite in {conditions[column]!r}, as the log of zero "
+                "would be. Make the value a number or missing."
+            )
+        if label is not None:
+            self.sample_column(label)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, **options: Any) -> "Dataset":
-        """Data from a DataFrame with genes in rows. It takes the options of `biquarry.read`."""
-        from biquarry.io.reading.frames import from_frame
+        """Data from a DataFrame with genes in rows.
 
-        return from_frame(frame, options)
+        Parameters
+        ----------
+        frame : DataFrame
+            Its index holds the gene ids.
+        **options
+            Those of `biquarry.read`.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> bq.Dataset.from_frame(pd.DataFrame({"x": [1.5], "y": [2.5]}, ["TP53"])).values
+        array([[1.5, 2.5]])
+        """
+        data: Dataset = upward.methods().from_frame(frame, options)
+        return data
 
     @classmethod
     def from_anndata(cls, adata: Any, **options: Any) -> "Dataset":
-        """Data from an AnnData, whose `var` and `obs` become `gene_info` and `condition_info`."""
-        from biquarry.io.reading.frames import from_anndata
+        """Data from an AnnData, whose `var` and `obs` become `gene_info` and `condition_info`.
 
-        return from_anndata(adata, options)
+        Parameters
+        ----------
+        adata : AnnData
+            Cells or samples in rows.
+        **options
+            Those of `biquarry.read`, such as `layer`.
+
+        Returns
+        -------
+        Dataset
+        """
+        data: Dataset = upward.methods().from_anndata(adata, options)
+        return data
+
+    @property
+    def values(self) -> Floats:
+        """The values as a read-only dense array. Sparse ones are refused if they are too many."""
+        return self.matrix.dense
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether only the nonzero values are stored."""
+        return isinstance(self.matrix, Sparse)
 
     @property
     def labels(self) -> pd.Series:
@@ -92,21 +187,45 @@ class Dataset:
             raise NotApplicable("The data have no labels: give --samples SHEET --label COLUMN.")
         return self.condition_info[self.label]
 
+    @property
+    def strata(self) -> Ints:
+        """Each sample's combination of the design's groups. A permutation stays within these."""
+        return strata_of(self.design)
+
+    @property
+    def symbols(self) -> pd.Series | None:
+        """Each gene's name for people, if the gene table has a column of symbols or names."""
+        for column in sorted(self.gene_info, key=lambda name: "symbol" not in str(name).lower()):
+            if _SYMBOL.fullmatch(str(column)):
+                return self.gene_info[column].astype("string").rename("symbol")
+        return None
+
     def sample_column(self, name: str) -> pd.Series:
-        """A column of `condition_info` that the user has named."""
+        """The column of `condition_info` with this name, or an InputError with the choices."""
         if name not in self.condition_info:
             known = suggestion(name, self.condition_info.columns)
             raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
         return self.condition_info[name]
 
-    def gene_ids(self, column: str | None = None) -> pd.Index:
-        """Each row's id as in the file, where it may repeat, or as in a column of `gene_info`."""
-        if column is None and ID_IN_FILE not in self.gene_info:
-            return self.genes
-        if (column := column or ID_IN_FILE) not in self.gene_info:
+    def gene_map(self, column: str | None = None) -> GeneMap:
+        """The rows' ids, for matching them with gene sets or a network.
+
+        Parameters
+        ----------
+        column : str, optional
+            A column of `gene_info`. By default, the ids as in the file, where they may repeat.
+
+        Returns
+        -------
+        GeneMap
+        """
+        if column is None:
+            ids = pd.Index(self.gene_info.get(ID_IN_FILE, self.genes), dtype=object)
+            return GeneMap(np.arange(len(ids)), ids, len(ids))
+        if column not in self.gene_info:
             known = self.gene_info.columns
             raise InputError(f"The genes have no column {column!r}. {suggestion(column, known)}")
-        return pd.Index(self.gene_info[column].convert_dtypes().astype("string")).astype(object)
+        return GeneMap.of_lists(self.gene_info[column])
 
     @cached_property
     def digest(self) -> str:
@@ -114,43 +233,85 @@ class Dataset:
         categories = {gene: list(names) for gene, names in self.categories.items()}
         ids = json.dumps([self.genes.tolist(), self.conditions.tolist(), categories])
         digest = hashlib.sha256(ids.encode())
-        digest.update(self.values.data)
+        step = _ENTRIES_AT_ONCE // max(len(self.conditions), 1) + 1
+        for first in range(0, len(self.genes), step):
+            digest.update(self.matrix.rows(slice(first, first + step)).data)
         return digest.hexdigest()
 
     def to_frame(self) -> pd.DataFrame:
-        """A copy of the values, with genes in rows."""
+        """A dense copy of the values, with genes in rows."""
         return pd.DataFrame(self.values, self.genes, self.conditions, copy=True)
 
-    def with_values(self, values: Floats) -> Self:
-        """The same genes and conditions with new values, which it takes over without a copy."""
-        values.flags.writeable = False
-        return replace(self, values=values, origin={})
+    def with_values(self, values: Any) -> Self:
+        """The same genes and conditions with new values. An array is taken over, not copied."""
+        if isinstance(values, np.ndarray):
+            values.flags.writeable = False
+        return self._changed(values=values)
 
-    def take(
-        self, rows: Ints | Mask | slice = slice(None), columns: Ints | Mask | slice = slice(None)
-    ) -> Self:
-        """Some of the genes and conditions, by position or mask."""
-        values, genes = self.values[rows][:, columns], self.genes[rows]
-        values.flags.writeable = False
-        return replace(
-            self,
-            values=values,
+    def take(self, rows: Selection = slice(None), columns: Selection = slice(None)) -> Self:
+        """Some of the genes and conditions.
+
+        Parameters
+        ----------
+        rows, columns : array_like or slice
+            Positions, or a Boolean mask. By default, all.
+
+        Returns
+        -------
+        Dataset
+        """
+        genes = self.genes[rows]
+        return self._changed(
+            matrix=self.matrix.take(rows, columns),
             genes=genes,
             conditions=self.conditions[columns],
             categories={gene: names for gene, names in self.categories.items() if gene in genes},
-            origin={},
         )
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.values.flags.writeable = False  # unpickling would allow writes
+    def facts(self) -> Iterator[tuple[str, str]]:
+        """What the data hold, as pairs of a topic and a line of text."""
+        yield "Matrix", self._matrix_facts()
+        yield "Genes", examples(self.genes)
+        yield "Conditions", examples(self.conditions, 8) + " (in order)" * self.ordered
+        for topic, names in (
+            ("Gene columns", self.gene_info.columns),
+            ("Sample columns", self.condition_info.columns),
+            ("Categorical", list(self.categories)),
+        ):
+            if len(names):
+                yield topic, examples(names, 20)
+        if self.label:
+            counts = self.labels.fillna("unlabelled").value_counts().items()
+            yield "Labels", f"{self.label}: {examples((f'{n} x {c}' for c, n in counts), 10)}"
+        if self.truth is not None:
+            yield "Truth", f"{len(self.truth):,} patterns"
+        yield from (("Note", note) for note in self.notes)
+
+    def _matrix_facts(self) -> str:
+        shape = f"{len(self.genes):,} genes x {len(self.conditions):,} conditions"
+        stored, size = self.matrix.stored, len(self.genes) * len(self.conditions)
+        if self.is_sparse:
+            extent = f"from {stored.min(initial=0):.6g} to {stored.max(initial=0):.6g}"
+            return f"{shape}, {extent}, sparse with {stored.size / max(size, 1):.2%} not zero"
+        if (missing := np.isnan(stored)).all():
+            return f"{shape}, with no values"
+        extent = f"from {np.nanmin(stored):.6g} to {np.nanmax(stored):.6g}"
+        return f"{shape}, {extent}, {missing.mean():.2%} missing"
+
+    def _changed(self, **changes: Any) -> Self:
+        """A copy whose values no longer are those that its origin gives."""
+        return replace(self, origin={}, **changes)
 
     def __repr__(self) -> str:
-        (_, matrix), *others = data_facts(self)
+        (_, matrix), *others = self.facts()
         return "\n".join([f"Dataset({matrix})", *(f"{topic}: {fact}" for topic, fact in others)])
 
     def _repr_html_(self) -> str:
         return as_html(repr(self).split("\n"), self.take(slice(5), slice(8)).to_frame())
+
+
+def _aligned(table: pd.DataFrame | None, ids: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(index=ids) if table is None else table.reindex(ids)
 
 
 def _ids(ids: Any, what: str) -> pd.Index:

@@ -10,7 +10,20 @@ Direction = Literal["higher", "lower", "neither"]
 
 
 class Measure(NamedTuple):
-    """Which way a number of the summary is better, and what it means."""
+    """A number that an evaluator's summary may hold.
+
+    Parameters
+    ----------
+    better : {"higher", "lower", "neither"}
+        Which way it is better.
+    meaning : str
+        A sentence for the manual and the report.
+
+    Examples
+    --------
+    >>> bq.evaluator("recovery").measures["ce"].better
+    'higher'
+    """
 
     better: Direction
     meaning: str
@@ -18,15 +31,35 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Numbers for the whole result, a row for each pattern, and any further tables."""
+    """What an evaluator says of a result. The core fills in all but the first three fields.
+
+    Parameters
+    ----------
+    summary : mapping of str to float
+        The measures of the whole result.
+    per_pattern : DataFrame
+        A row for each pattern, or none.
+    tables : mapping of str to DataFrame
+        Further tables.
+    better : mapping of str to str
+        Each measure's direction.
+    skipped : str, optional
+        The reason, if the evaluator did not apply.
+    evaluator : str
+        Its name.
+    params : mapping
+        Its parameters.
+
+    Examples
+    --------
+    >>> bq.Evaluation({"mean_size": 12.5}).summary
+    {'mean_size': 12.5}
+    """
 
     summary: Mapping[str, float] = field(default_factory=dict)
     per_pattern: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict, repr=False)
     better: Mapping[str, Direction] = field(default_factory=dict, repr=False)
-    """Each measure's direction. The core fills it from the evaluator's `measures`."""
     skipped: str | None = None
-    """The reason, if the evaluator did not apply."""
     evaluator: str = ""
     params: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """The core fills these two in."""

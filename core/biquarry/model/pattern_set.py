@@ -34,6 +34,30 @@ class PatternSet:
     Pattern i has the genes at `gene_rows[offsets[i]:offsets[i + 1]]` and the conditions set in
     `condition_bits[i]`. `error_bits` and `gene_columns` run along `gene_rows`; `condition_columns`
     run along the set bits, pattern after pattern. A value that a pattern lacks is NaN or None.
+
+    Parameters
+    ----------
+    genes, conditions : pandas.Index
+        The ids of the matrix.
+    offsets, gene_rows : ndarray of int
+        Each pattern's genes, as positions in `genes`.
+    condition_bits : ndarray of uint64
+        Each pattern's conditions, as a row of bits.
+    scores, notes : mapping of str to ndarray
+        A number or a text for each pattern.
+    gene_columns, condition_columns : mapping of str to ndarray
+        A value for each gene or condition of each pattern. The core reads `sign` and `weight`.
+    error_bits : ndarray of uint64, optional
+        For each gene of each pattern, the conditions in which it is a tolerated error.
+
+    Examples
+    --------
+    >>> found = [bq.Pattern(["a", "b"], ["x"], {"score": 2}), bq.Pattern(["c"], ["x", "y"])]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abc")), pd.Index(list("xy")))
+    >>> patterns.n_genes
+    array([2, 1])
+    >>> patterns[patterns.n_conditions > 1][0].genes
+    ['c']
     """
 
     genes: pd.Index
@@ -117,10 +141,31 @@ class PatternSet:
         return offsets_of(self.n_conditions)
 
     @property
+    def names(self) -> list[str]:
+        """The patterns' names in tables and files: pattern_0, pattern_1 and so on."""
+        return [f"pattern_{number}" for number in range(len(self))]
+
+    @property
     def signs(self) -> Floats:
-        """Along `gene_rows`: the gene column `sign`, or 1 where there is none."""
-        signs = self.gene_columns.get("sign", np.ones(len(self.gene_rows)))
-        return np.asarray(pd.to_numeric(pd.Series(signs), errors="coerce").fillna(1), float)
+        """Along `gene_rows`: -1 where the gene's `sign`, or else its `weight`, is negative; or 1."""
+        given = self._numbers("sign")
+        return np.where(np.where(np.isnan(given), self._numbers("weight"), given) < 0, -1.0, 1.0)
+
+    @property
+    def weights(self) -> Floats:
+        """Along `gene_rows`: the sign times the size of the gene's `weight`, which is 1 if absent."""
+        return self.signs * np.abs(np.nan_to_num(self._numbers("weight"), nan=1))
+
+    @property
+    def has_signs(self) -> Mask:
+        """Which patterns give their genes a direction."""
+        is_signed = ~np.isnan(self._numbers("sign")) | (self._numbers("weight") < 0)
+        return np.diff(offsets_of(is_signed)[self.offsets]) > 0
+
+    def _numbers(self, name: str) -> Floats:
+        if name not in self.gene_columns:
+            return np.full(len(self.gene_rows), np.nan)
+        return pd.to_numeric(pd.Series(self.gene_columns[name]), errors="coerce").to_numpy(float)
 
     def rows(self, number: int) -> Ints:
         """The positions of one pattern's genes."""
@@ -149,7 +194,7 @@ class PatternSet:
         else:
             chosen = np.arange(len(self))[which]
         entries = gather(self.offsets, chosen)
-        cells = gather(self.condition_offsets, chosen) if self.condition_columns else chosen
+        places = gather(self.condition_offsets, chosen) if self.condition_columns else chosen
         return replace(
             self,
             offsets=offsets_of(self.n_genes[chosen]),
@@ -158,7 +203,7 @@ class PatternSet:
             scores=_taken(self.scores, chosen),
             notes=_taken(self.notes, chosen),
             gene_columns=_taken(self.gene_columns, entries),
-            condition_columns=_taken(self.condition_columns, cells),
+            condition_columns=_taken(self.condition_columns, places),
             error_bits=None if self.error_bits is None else self.error_bits[entries],
         )
 
@@ -199,7 +244,7 @@ class PatternSet:
         gene_ids, condition_ids = self._ids
         genes = gene_ids[self.rows(number)]
         entries = slice(*self.offsets[number : number + 2])
-        cells = slice(*self.condition_offsets[number : number + 2])
+        places = slice(*self.condition_offsets[number : number + 2])
         errors: Iterable[tuple[str, str]] = ()
         if self.error_bits is not None:
             rows, columns = np.nonzero(unpack(self.error_bits[entries], len(condition_ids)))
@@ -210,7 +255,7 @@ class PatternSet:
             {name: s[number] for name, s in self.scores.items() if not np.isnan(s[number])},
             {name: n[number] for name, n in self.notes.items() if n[number] is not None},
             _present(_taken(self.gene_columns, entries)),
-            _present(_taken(self.condition_columns, cells)),
+            _present(_taken(self.condition_columns, places)),
             errors,
         )
 
@@ -238,7 +283,7 @@ def _error_bits(pattern: Pattern, conditions: pd.Index) -> Bits:
     mask = np.zeros((len(rows), len(conditions)), bool)
     for gene, condition in pattern.errors:
         if gene not in rows or condition not in columns:
-            raise InputError(f"The error cell {(gene, condition)} lies outside its pattern.")
+            raise InputError(f"The error {(gene, condition)} lies outside its pattern.")
         mask[rows[gene], columns[condition]] = True
     return pack(mask)
 

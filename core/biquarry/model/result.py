@@ -1,68 +1,25 @@
 """What a miner found, and how."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
-from biquarry.model.errors import examples
+from biquarry.model import upward
+from biquarry.model.activity import Activities, ActivitySource
+from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError, examples
+from biquarry.model.findings import Findings, Graph, Graphs  # noqa: F401
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.text import as_html, as_text
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-    from biquarry.model.dataset import Dataset
-
-Graph: TypeAlias = "nx.Graph[Any]"
-LazyGraph: TypeAlias = "Graph | Callable[[], Graph]"
-
-
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """What a miner returns when it has more to give than patterns."""
-
-    patterns: Iterable[Pattern]
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    graphs: Mapping[str, LazyGraph] = field(default_factory=dict)
-    """networkx graphs, or functions that build them when first asked for, or SetOrders."""
-    resolved: Mapping[str, Any] = field(default_factory=dict)
-    """The values chosen for parameters that were left to the miner, such as "auto"."""
-    notes: Sequence[str] = ()
-    """Sentences for the user."""
-    if_empty: str = ""
-    """One more, for when there are no patterns: why, and what to try."""
-    truncated: bool = False
-    """Whether the search was cut short."""
-
-
-class Graphs(Mapping[str, Graph]):
-    """Graphs by name, each built on first use."""
-
-    def __init__(self, given: Mapping[str, LazyGraph]) -> None:
-        self.given = dict(given)
-        self._built: dict[str, Graph] = {}
-
-    def __getitem__(self, name: str) -> Graph:
-        if name not in self._built:
-            graph = self.given[name]
-            self._built[name] = graph() if callable(graph) else graph
-        return self._built[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.given
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.given)
-
-    def __len__(self) -> int:
-        return len(self.given)
 
 
 class Provenance(TypedDict):
@@ -83,52 +40,168 @@ class Provenance(TypedDict):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """The patterns, tables and graphs of one run of a miner."""
+    """The patterns of one run of a miner, with their activity in every sample.
+
+    Attributes
+    ----------
+    patterns : PatternSet
+        Best first.
+    provenance : dict
+        The miner, its parameters, the input, the preparation and the notes.
+    tables, graphs : mapping
+        The miner's DataFrames and networkx graphs, by name.
+    truncated : bool
+        Whether the search was cut short.
+    why_empty : str
+        What the miner said about finding nothing.
+    fitted : DataFrame
+        What the preparation learnt about each gene.
+    symbols : Series or None
+        The genes' symbols by id, if the data had them.
+
+    Examples
+    --------
+    >>> data = bq.Dataset([[0, 0, 4], [1, 1, 3]], ["a", "b"], ["x", "y", "z"])
+    >>> result = bq.Result.from_patterns([bq.Pattern(["a", "b"], ["z"])], data)
+    >>> result.activity["pattern_0"].to_dict()
+    {'x': 0.5, 'y': 0.5, 'z': 3.5}
+    >>> result.gene_table().round(2)
+       pattern gene  sign  weight  correlation
+    0        0    a     1     1.0          1.0
+    1        0    b     1     1.0          1.0
+    """
 
     patterns: PatternSet
     provenance: Provenance
+    activity_source: ActivitySource
     tables: Mapping[str, pd.DataFrame]
     graphs: Graphs
     truncated: bool = False
+    why_empty: str = ""
+    has_own_activity: bool = False
+    """Whether the miner supplied the activity, so that only it can project new samples."""
     fitted: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """What the preparation learnt about each gene, a column a step."""
-    miner_class: type | None = None
-    """Lets a miner that is in no registry mine again. It is not stored."""
+    symbols: pd.Series | None = None
+    plugin_classes: Mapping[str, type] = field(default_factory=dict)
+    """By KIND/NAME, so that a miner or transform that is in no registry can run again."""
 
     @classmethod
-    def from_masks(cls, rows: ArrayLike, columns: ArrayLike, data: "Dataset") -> "Result":
-        """Patterns made elsewhere, as patterns x genes and patterns x conditions of `data`."""
+    def from_masks(cls, rows: ArrayLike, columns: ArrayLike, data: Dataset) -> "Result":
+        """Patterns that were made elsewhere, ready to be evaluated.
+
+        Parameters
+        ----------
+        rows, columns : array_like of bool
+            Patterns x genes and patterns x conditions, as in scikit-learn's `biclusters_`.
+        data : Dataset
+            The data that they were found in.
+
+        Returns
+        -------
+        Result
+        """
         return cls.from_patterns(
             PatternSet.from_masks(rows, columns, data.genes, data.conditions), data
         )
 
     @classmethod
-    def from_patterns(cls, patterns: Iterable[Pattern], data: "Dataset") -> "Result":
-        """Patterns made elsewhere, such as those of `read_patterns`, ready to be evaluated."""
-        from biquarry.api.external import result_of
+    def from_patterns(cls, patterns: Iterable[Pattern], data: Dataset) -> "Result":
+        """Patterns that were made elsewhere, ready to be evaluated.
 
-        return result_of(patterns, data)
+        Parameters
+        ----------
+        patterns : iterable of Pattern
+            Such as those of `read_patterns`.
+        data : Dataset
+            The data that they were found in.
+
+        Returns
+        -------
+        Result
+        """
+        result: Result = upward.methods().result_of(patterns, data)
+        return result
+
+    @cached_property
+    def activities(self) -> Activities:
+        """The arrays behind `activity` and `gene_table`."""
+        return self.activity_source.activities(self.patterns)
+
+    @property
+    def activity(self) -> pd.DataFrame:
+        """Conditions x patterns. It is higher where a pattern's genes of sign +1 are higher."""
+        if reason := self.activities.unavailable:
+            raise InputError(reason)
+        table = self.activities.activity.reindex(self.patterns.conditions)
+        return table.set_axis(self.patterns.names, axis=1)
+
+    def gene_table(self) -> pd.DataFrame:
+        """A row for each gene of each pattern, the strongest first within a pattern.
+
+        Returns
+        -------
+        DataFrame
+            The columns are `pattern` (its number), `gene`, `sign`, `weight` (signed),
+            `correlation` (with the activity) and, if the data had any, `symbol`. Genes of equal
+            weight are ordered by how closely they follow the activity.
+        """
+        patterns, found = self.patterns, self.activities
+        owners = np.repeat(np.arange(len(patterns)), patterns.n_genes)
+        signs = np.where(np.signbit(found.weights), -1, 1)
+        closeness = (signs * found.correlations).round(12)
+        table = pd.DataFrame(
+            {
+                "pattern": owners,
+                "gene": patterns.genes[patterns.gene_rows],
+                "sign": signs,
+                "weight": found.weights,
+                "correlation": found.correlations,
+            }
+        )
+        if self.symbols is not None:
+            table["symbol"] = self.symbols.reindex(table["gene"]).to_numpy(object, na_value=None)
+        order = np.lexsort((-closeness, -np.abs(found.weights), owners))
+        return table.take(order).reset_index(drop=True)
+
+    def first(self, count: int) -> Self:
+        """The same result with only its first `count` patterns."""
+        if count >= len(self.patterns):
+            return self
+        return replace(self, patterns=self.patterns[:count])
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write the result to a folder, from which `biquarry.load` reads it."""
-        from biquarry.io.store import save
+        """Write the result to a folder, from which `biquarry.load` reads it.
 
-        save(self, Path(folder), overwrite=overwrite)
+        Parameters
+        ----------
+        folder : path
+            It is made if it does not exist.
+        overwrite : bool
+            Whether to replace an earlier, different result.
+        """
+        upward.methods().save(self, Path(folder), overwrite=overwrite)
 
     def memberships(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Genes x patterns and conditions x patterns, as Boolean tables indexed by id."""
         rows, columns = self.patterns.to_masks()
-        names = [f"pattern_{number}" for number in range(len(self.patterns))]
         return (
-            pd.DataFrame(rows.T, self.patterns.genes, names),
-            pd.DataFrame(columns.T, self.patterns.conditions, names),
+            pd.DataFrame(rows.T, self.patterns.genes, self.patterns.names),
+            pd.DataFrame(columns.T, self.patterns.conditions, self.patterns.names),
         )
 
     def to_anndata(self, adata: Any, key: str = "biquarry") -> None:
-        """Put the memberships into `varm[key]` and `obsm[key]`, by id, and the rest into `uns`."""
-        from biquarry.io.reading.frames import annotate
+        """Write the result into an AnnData, matching its genes and cells by id.
 
-        annotate(adata, self, key)
+        Parameters
+        ----------
+        adata : AnnData
+            It gets the memberships in `varm[key]` and `obsm[key]`, the signed weights in
+            `varm[key + "_weights"]`, the activity in `obsm[key + "_activity"]`, and the scores
+            and the provenance in `uns[key]`.
+        key : str
+            The name to store them under.
+        """
+        upward.methods().annotate(adata, self, key)
 
     def __repr__(self) -> str:
         table = [self._first_rows().to_string(float_format=as_text)] if len(self.patterns) else []

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import ValidationInfo, model_serializer, model_validator
 
+from biquarry.model import upward
 from biquarry.model.errors import InputError, PluginError
 from biquarry.plugin.settings import Settings
 
@@ -20,6 +21,7 @@ class Plugin(Settings):
     """
 
     kind: ClassVar[str]
+    plural: ClassVar[str]
     name: ClassVar[str]
     paper: ClassVar[str] = ""
     """What to cite for the method."""
@@ -66,14 +68,12 @@ class Plugin(Settings):
     @model_validator(mode="wrap")
     @classmethod
     def _from_spec(cls, given: Any, validate: Any, info: ValidationInfo) -> Any:
-        from biquarry.plugin.registry import registry
-
         if not isinstance(given, str | Mapping):
             return validate(given)
         params = {"name": given} if isinstance(given, str) else dict(given)
         if inspect.isabstract(cls) and "name" in params:
             base = (info.context or {}).get("base")
-            return registry().create(cls, params.pop("name"), params, base)
+            return upward.methods().registry().create(cls, params.pop("name"), params, base)
         if "name" in params and params["name"] == cls.name:
             del params["name"]
         for key, field in cls.model_fields.items():

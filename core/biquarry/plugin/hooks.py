@@ -4,11 +4,20 @@ from typing import Protocol
 
 import pluggy
 
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
+from biquarry.plugin.interfaces import (
+    Analysis,
+    Discretizer,
+    Evaluator,
+    Miner,
+    Reader,
+    Source,
+    Transform,
+)
 
 PROJECT = "biquarry"
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
+"""Marks a function of a plugin module, such as `biquarry_miners`, that returns plugin classes."""
 
 
 class Hooks(Protocol):
@@ -25,6 +34,14 @@ class Hooks(Protocol):
     @hookspec
     def biquarry_evaluators(self) -> list[type[Evaluator]]:
         """The module's evaluators."""
+
+    @hookspec
+    def biquarry_transforms(self) -> list[type[Transform]]:
+        """The module's steps of preparation."""
+
+    @hookspec
+    def biquarry_analyses(self) -> list[type[Analysis]]:
+        """The module's analyses."""
 
     @hookspec
     def biquarry_sources(self) -> list[type[Source]]:

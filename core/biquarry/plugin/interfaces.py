@@ -10,16 +10,17 @@ from operator import or_
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 
-from biquarry.model.arrays import Floats
+from biquarry.model.activity import weighted_means
+from biquarry.model.analysis import AnalysisResult
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation, Measure
 from biquarry.model.figure import Figure
+from biquarry.model.findings import Findings
 from biquarry.model.levels import Levels
 from biquarry.model.pattern import Pattern
-from biquarry.model.result import Findings, Result
+from biquarry.model.result import Result
 from biquarry.model.run import Run
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.base import Plugin
@@ -27,7 +28,13 @@ from biquarry.plugin.options import ReadOptions
 
 
 class Needs(Flag):
-    """What a miner asks of its data. The core supplies it, or refuses with the reason."""
+    """What a miner asks of its data. The core supplies it, or refuses with the reason.
+
+    Examples
+    --------
+    >>> bq.Needs.CENTRED in bq.miner("rap").requirements()
+    True
+    """
 
     NOTHING = 0
     CENTRED = auto()
@@ -44,22 +51,49 @@ class Needs(Flag):
     """Conditions in a meaningful order, such as time."""
     MIXED = auto()
     """Categorical genes, if there are any. Other miners refuse such data."""
+    SPARSE = auto()
+    """Sparse data as they are, through `data.matrix`. Other miners get them dense."""
 
 
 SEES_SAMPLES = Needs.LABELS | Needs.SAMPLE_INFO
 
 
 class Miner(Plugin):
-    """Finds patterns in a matrix."""
+    """Finds patterns in a matrix. A subclass has a `name`, its parameters as fields, and `mine`.
+
+    Examples
+    --------
+    >>> class Highest(bq.Miner):
+    ...     name = "highest"
+    ...     def mine(self, data, run):
+    ...         return [bq.Pattern(data.genes[data.values.mean(axis=1) > 2], data.conditions)]
+    >>> data = bq.Dataset([[0.5, 1], [3, 4]], ["a", "b"], ["x", "y"])
+    >>> bq.mine(data, Highest(), transform="none").patterns[0].genes
+    ['b']
+    """
 
     kind = "miner"
+    plural = "miners"
     needs: ClassVar[Needs] = Needs.NOTHING
     repeatable: ClassVar[bool] = True
     """Whether it can mine other data, as the evaluators that shuffle or resample ask."""
 
     @abstractmethod
     def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
-        """The patterns of prepared data, best first."""
+        """Find the patterns.
+
+        Parameters
+        ----------
+        data : Dataset
+            Prepared to meet the miner's `needs`, and without the truth.
+        run : Run
+            The random numbers, threads and progress display to use.
+
+        Returns
+        -------
+        iterable of Pattern, PatternSet or Findings
+            Best first.
+        """
 
     def requirements(self) -> Needs:
         """Its `needs`, and those of a discretizer among its parameters."""
@@ -79,31 +113,139 @@ class Miner(Plugin):
         return None
 
     def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
-        """How strongly each sample of prepared `data` shows each pattern: samples x patterns.
+        """How strongly each sample shows each pattern.
 
-        By default the mean of the pattern's observed genes, each times its `sign` if it has one.
+        By default it is the mean of the pattern's genes, each times its `sign` and `weight`.
+
+        Parameters
+        ----------
+        result : Result
+            One of this miner's.
+        data : Dataset
+            Any samples, prepared as the result's were.
+
+        Returns
+        -------
+        DataFrame
+            Samples x patterns.
         """
-        patterns = result.patterns
-        rows = data.genes.get_indexer(patterns.genes)[patterns.gene_rows]
-        signs = patterns.signs
-        scores: Floats = np.full((len(data.conditions), len(patterns)), np.nan)
-        for number in range(len(patterns)):
-            entries = np.arange(*patterns.offsets[number : number + 2])
-            entries = entries[rows[entries] >= 0]
-            block = data.values[rows[entries]] * signs[entries, None]
-            seen = np.count_nonzero(~np.isnan(block), axis=0)
-            np.divide(np.nansum(block, axis=0), seen, out=scores[:, number], where=seen > 0)
-        return pd.DataFrame(scores, data.conditions).rename_axis(columns="pattern")
+        patterns, means = result.patterns, result.activities.gene_means
+        scores = weighted_means(patterns, patterns.weights, data, means)
+        return scores.rename_axis(columns="pattern")
+
+
+class Analysis(Plugin):
+    """Computes tables and figures from a matrix, and no patterns.
+
+    A subclass has a `name`, its parameters as fields, any `needs`, and `analyse`.
+
+    Examples
+    --------
+    >>> class Means(bq.Analysis):
+    ...     name = "means"
+    ...     def analyse(self, data, run):
+    ...         means = pd.DataFrame({"mean": data.matrix.means("gene")}, data.genes)
+    ...         return bq.AnalysisResult({"genes": means})
+    >>> data = bq.Dataset([[1, 2]], ["a"], ["x", "y"])
+    >>> bq.analyse(data, Means(), transform="none").tables["genes"]["mean"].tolist()
+    [1.5]
+    """
+
+    kind = "analysis"
+    plural = "analyses"
+    needs: ClassVar[Needs] = Needs.NOTHING
+
+    @abstractmethod
+    def analyse(self, data: Dataset, run: Run) -> AnalysisResult:
+        """Do the analysis, or raise an InputError that says why it cannot be done.
+
+        Parameters
+        ----------
+        data : Dataset
+            Prepared to meet `needs`, with the sample sheet. `data.raw` is as read.
+        run : Run
+            The random numbers, threads and progress display to use.
+
+        Returns
+        -------
+        AnalysisResult
+        """
+
+
+class Transform(Plugin):
+    """A step of preparation, which learns from one set of samples and applies that to any.
+
+    It sees the continuous genes and `data.design`, but neither the labels nor the truth.
+
+    Examples
+    --------
+    >>> class Median(bq.Transform):
+    ...     name = "median"
+    ...     def fit(self, data):
+    ...         return data.to_frame().median(axis=1)
+    ...     def apply(self, data, learnt):
+    ...         return data.with_values(data.values - learnt.to_numpy()[:, None])
+    >>> data = bq.Dataset([[1, 2, 9]], ["a"], ["x", "y", "z"])
+    >>> bq.mine(data, "random", transform=[Median()]).fitted["median"].tolist()
+    [2.0]
+    """
+
+    kind = "transform"
+    plural = "transforms"
+
+    def fit(self, data: Dataset) -> pd.Series | pd.DataFrame | None:
+        """Learn what the step needs to know. The result stores it.
+
+        Parameters
+        ----------
+        data : Dataset
+            As the steps before this one left them.
+
+        Returns
+        -------
+        Series, DataFrame or None
+            Numbers indexed by gene, or None if there is nothing to learn.
+        """
+        return None
+
+    @abstractmethod
+    def apply(self, data: Dataset, learnt: Any) -> Dataset:
+        """Change the values, or leave out genes or samples. No sample may affect another.
+
+        Parameters
+        ----------
+        data : Dataset
+            The samples that it was fitted to, or new ones.
+        learnt : Series, DataFrame or None
+            What `fit` returned, for the genes of `data` and in their order.
+
+        Returns
+        -------
+        Dataset
+            `data` itself if there is nothing to do. Such a step is not recorded.
+        """
+
+    def summary(self, before: Dataset, after: Dataset) -> str:
+        """What it did, as a phrase for the line that tells the user of the preparation."""
+        return f"applied {self.name}"
 
 
 class Discretizer(Plugin):
-    """Cuts values into named levels."""
+    """Cuts values into named levels. A subclass has a `name`, its parameters, and `discretize`.
+
+    Examples
+    --------
+    >>> data = bq.Dataset([[-2, 0, 2]], ["a"], ["x", "y", "z"])
+    >>> bq.discretizer("zscore").discretize(data).to_frame(data).loc["a"].tolist()
+    ['low', '', 'high']
+    """
 
     kind = "discretizer"
+    plural = "discretizers"
 
     @abstractmethod
     def discretize(self, data: Dataset) -> Levels:
-        """Each cell's level. A missing value has none."""
+        """The level of each value of `data`. A missing value has none."""
 
     def requirements(self) -> Needs:
         """What a miner that uses it needs as well."""
@@ -111,9 +253,22 @@ class Discretizer(Plugin):
 
 
 class Evaluator(Plugin):
-    """Judges any miner's result."""
+    """Judges any miner's result. A subclass has a `name`, its `measures`, and `evaluate`.
+
+    Examples
+    --------
+    >>> class Size(bq.Evaluator):
+    ...     name = "size"
+    ...     measures = {"genes": bq.Measure("neither", "The most genes in a pattern.")}
+    ...     def evaluate(self, result, data, run):
+    ...         return bq.Evaluation({"genes": result.patterns.n_genes.max(initial=0)})
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> bq.evaluate(bq.mine(data, "random"), data, Size()).summary
+    {'genes': 50.0}
+    """
 
     kind = "evaluator"
+    plural = "evaluators"
     measures: ClassVar[Mapping[str, Measure]] = {}
     """The first that has a direction is the one that an experiment ranks by."""
     judges: ClassVar[bool] = True
@@ -121,7 +276,29 @@ class Evaluator(Plugin):
 
     @abstractmethod
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
-        """Score a result on its prepared data, or raise NotApplicable with the reason."""
+        """Score a result, or raise NotApplicable with the reason.
+
+        Parameters
+        ----------
+        result : Result
+            Its patterns' positions are those of `data`.
+        data : Dataset
+            Prepared as for the miner, with the labels and the truth. `data.raw` is as read.
+        run : Run
+            The random numbers, threads and progress display to use.
+
+        Returns
+        -------
+        Evaluation
+        """
+
+    def pattern_columns(self, evaluation: Evaluation) -> pd.DataFrame:
+        """The columns that it adds to the table of patterns, in the terminal and the report."""
+        return evaluation.per_pattern
+
+    def pattern_details(self, evaluation: Evaluation) -> Mapping[str, pd.DataFrame]:
+        """Tables by their titles, with a column `pattern`. The report shows a pattern's rows."""
+        return {}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterable[Figure]:
         """Its own figures of an evaluation, for the report and `biquarry.plot`."""
@@ -132,9 +309,16 @@ class Evaluator(Plugin):
 
 
 class Source(Plugin):
-    """Generates or fetches data."""
+    """Generates or fetches data. A subclass has a `name`, its parameters, and `load`.
+
+    Examples
+    --------
+    >>> bq.source("planted", n_genes=400).load(bq.Run(seed=1)).values.shape
+    (400, 100)
+    """
 
     kind = "source"
+    plural = "sources"
     pure: ClassVar[bool] = False
     """Whether its parameters and the seed settle the data, so a cached run needs no new draw."""
 
@@ -157,9 +341,23 @@ class Source(Plugin):
 
 
 class Reader(Plugin):
-    """Opens one kind of file. The core turns what it returns into a Dataset."""
+    """Opens one kind of file. The core turns what it returns into a Dataset.
+
+    Examples
+    --------
+    >>> class Npy(bq.Reader):
+    ...     name, suffixes = "npy", (".npy",)
+    ...     def read(self, path, options):
+    ...         values = np.load(path)
+    ...         genes, samples = (pd.DataFrame(index=range(n)) for n in values.shape)
+    ...         return bq.Matrix(values, genes, samples)
+    >>> from pathlib import Path
+    >>> Npy().recognises(Path("counts.npy"))
+    True
+    """
 
     kind = "reader"
+    plural = "readers"
     suffixes: ClassVar[tuple[str, ...]] = ()
     """The endings of the file names that it reads, in lower case and without a .gz."""
     is_fallback: ClassVar[bool] = False

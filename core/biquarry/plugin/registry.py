@@ -19,11 +19,27 @@ import pluggy
 from biquarry.model.errors import InputError, PluginError, suggestion
 from biquarry.plugin.base import Plugin
 from biquarry.plugin.hooks import PROJECT, Hooks
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
+from biquarry.plugin.interfaces import (
+    Analysis,
+    Discretizer,
+    Evaluator,
+    Miner,
+    Reader,
+    Source,
+    Transform,
+)
 
 Kind = TypeVar("Kind", bound=Plugin)
 PluginTexts = Mapping[Path, bytes]  # read once, so that every worker runs the same code
-KINDS: tuple[type[Plugin], ...] = (Miner, Discretizer, Evaluator, Source, Reader)
+KINDS: tuple[type[Plugin], ...] = (
+    Miner,
+    Analysis,
+    Transform,
+    Discretizer,
+    Evaluator,
+    Source,
+    Reader,
+)
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
@@ -87,7 +103,7 @@ def _announced(module: object) -> list[type[Plugin]]:
         raise PluginError("it has no function marked @hookimpl, such as biquarry_miners.")
     announced = []
     for kind in KINDS:
-        hook = getattr(manager.hook, f"biquarry_{kind.kind}s")
+        hook = getattr(manager.hook, f"biquarry_{kind.plural}")
         lists = [classes for classes in hook() if isinstance(classes, Iterable)]
         if len(lists) < len(hook.get_hookimpls()):  # pluggy drops None
             raise PluginError(f"{hook.name} must return a list of classes.")
@@ -135,7 +151,28 @@ def registry() -> Registry:
 
 @contextmanager
 def plugin_files(*paths: str | PathLike[str]) -> Iterator[None]:
-    """Make the plugins of these Python files known by name inside a `with` block."""
+    """Make the plugins of these Python files known by name inside a `with` block.
+
+    Parameters
+    ----------
+    *paths : path
+        The files, which are run as code.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("mine.py").write_text(
+    ...     "import biquarry as bq\\n"
+    ...     "class Nothing(bq.Miner):\\n"
+    ...     "    name = 'nothing'\\n"
+    ...     "    def mine(self, data, run): return []\\n"
+    ...     "@bq.hookimpl\\n"
+    ...     "def biquarry_miners(): return [Nothing]"
+    ... )
+    >>> with bq.plugin_files("mine.py"):
+    ...     bq.miner("nothing").name
+    'nothing'
+    """
     current = registry()
     files = dict(current.files)
     for path in (Path(path).resolve() for path in paths):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from biquarry.api.preparation import preparation_of
+from biquarry.api.load import with_its_data
 from biquarry.model.arrays import Floats, Ints, Mask, unpack
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
@@ -34,7 +34,7 @@ class Blocks:
     """A result's patterns on its prepared data."""
 
     def __init__(self, result: Result, data: Dataset) -> None:
-        self.data = preparation_of(result).apply(data)
+        result, self.data = with_its_data(result, data)
         self.patterns = result.patterns.over(self.data.genes, self.data.conditions)
         self.labels = self.data.labels if self.data.label else None
 

@@ -2,8 +2,7 @@
 
 import base64
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,22 +11,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biquarry.api.again import miner_class_of
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.names import with_params
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
-from biquarry.model.text import data_facts
 from biquarry.plugin.registry import registry
 from biquarry.report.blocks import MOST_CONDITIONS, MOST_GENES, Block, Blocks
 from biquarry.report.html import drawn, render
-from biquarry.report.result_plots import own_figures, plugin_figures
+from biquarry.report.result_plots import evaluator_of, own_figures, plugin_figures
 from biquarry.report.style import COLOURS, DIVERGING, MISSING
 
 MOST_PATTERNS = 500
 _MOST_CELLS, _MOST_MEMBERS = 3_500_000, 500_000  # in all patterns together
 _SHADES = 127  # the next code is a missing cell, and 128 is added for an error
-_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.I)
+_MOST_DETAILS = 20  # rows of one table for one pattern
 
 
 def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]) -> str:
@@ -35,14 +34,14 @@ def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]
     shown = result.patterns[: min(int(n_shown), MOST_PATTERNS)]
     origin = result.provenance["input"]
     judged = [e for e in evaluations if not e.skipped]
-    miner = result.miner_class or registry().classes["miner"].get(result.provenance["miner"])
+    miner = miner_class_of(result)
     return render(
         "result.html",
         title=Path(origin.get("path") or origin.get("source") or "Patterns").name,
         result=result,
         n_shown=len(shown),
         n_covered=len(np.unique(result.patterns.gene_rows)),
-        facts=[*data_facts(data)],
+        facts=[*data.facts()],
         notes=[note for note in result.provenance["notes"] if note not in data.notes],
         shape=data.values.shape,
         miner=miner,
@@ -50,7 +49,6 @@ def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]
             k: json.dumps(v, ensure_ascii=False)
             for k, v in _without_paths(result.provenance["params"]).items()
         },
-        has_terms=any("terms" in e.tables for e in judged),
         methods=[_method(e) for e in judged],
         evaluations=[(e, _meanings(e)) for e in judged],
         figures=[*drawn(chain(own_figures(result), plugin_figures(result, data, judged)))],
@@ -85,16 +83,17 @@ def _content(blocks: Blocks, evaluations: Sequence[Evaluation]) -> dict[str, Any
     from matplotlib.colors import to_hex
 
     patterns, data = blocks.patterns, blocks.data
-    used = np.unique(patterns.gene_rows)
+    used, symbols = np.unique(patterns.gene_rows), data.symbols
     table = _table(patterns, evaluations)
-    terms = _terms(evaluations, len(patterns))
     most_genes = _genes_to_draw(patterns)
     codes, classes = (
         pd.factorize(data.labels, sort=True) if data.label else (np.zeros(0, int), pd.Index([]))
     )
     return {
         "genes": data.genes[used].tolist(),
-        "symbols": _symbols(data)[used].tolist(),
+        "symbols": [""] * len(used)
+        if symbols is None
+        else symbols.iloc[used].fillna("").str[:60].tolist(),
         "conditions": data.conditions.tolist(),
         "classes": [*map(str, classes)],
         "labels": codes.tolist(),
@@ -102,9 +101,10 @@ def _content(blocks: Blocks, evaluations: Sequence[Evaluation]) -> dict[str, Any
         "shades": [*map(to_hex, colormaps[DIVERGING](np.linspace(0, 1, _SHADES))), MISSING],
         "colours": COLOURS,
         "columns": [*table.columns],
+        "details": [*_details(evaluations, len(patterns))],
         "patterns": [
             _drawn(blocks.block(number, most_genes), used)
-            | {"row": row, "terms": terms.get(number, [])}
+            | {"row": row}
             | {"genes": np.searchsorted(used, patterns.rows(number)).tolist()}
             | {"conditions": patterns.columns(number)[:2000].tolist()}
             for number, row in enumerate(_rows(table))
@@ -136,27 +136,26 @@ def _genes_to_draw(patterns: PatternSet) -> int:
 def _table(patterns: PatternSet, evaluations: Sequence[Evaluation]) -> pd.DataFrame:
     table = patterns.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
     for evaluation in evaluations:
-        own = evaluation.per_pattern[: len(patterns)]
-        if {"term", "description"} <= {*own.columns}:
-            named = own["description"].where(own["description"].fillna("") != "", own["term"])
-            own = own[["p_adjusted"]].assign(best_term=named.where(own["p_adjusted"] < 0.05))
+        evaluator = evaluator_of(evaluation)
+        own = evaluator.pattern_columns(evaluation) if evaluator else evaluation.per_pattern
+        own = own[: len(patterns)]
         own = own.drop(columns=["n_genes", "n_conditions"], errors="ignore")
         table = table.join(own.reset_index(drop=True), rsuffix=f" ({evaluation.evaluator})")
     table = table.reset_index(allow_duplicates=True).dropna(axis=1, how="all")
     return table.rename(columns=lambda name: str(name).replace("_", " "))
 
 
-def _terms(evaluations: Sequence[Evaluation], n_patterns: int) -> dict[Any, list[list[Any]]]:
-    """Each pattern's best rows of any evaluator's table `terms`."""
-    wanted = ["pattern", "term", "description", "hits", "set_size", "p_adjusted"]
-    tables = [e.tables["terms"] for e in evaluations if {*wanted} <= {*e.tables.get("terms", ())}]
-    terms: dict[Any, list[list[Any]]] = {}
-    for table in tables:
-        for number, *term in _rows(
-            table[table["pattern"] < n_patterns][wanted].groupby("pattern").head(10)
-        ):
-            terms.setdefault(number, []).append(term)
-    return terms
+def _details(evaluations: Sequence[Evaluation], n_patterns: int) -> Iterator[dict[str, Any]]:
+    """The tables that the evaluators add to each pattern, with their rows by pattern."""
+    for evaluation in evaluations:
+        evaluator = evaluator_of(evaluation)
+        for title, table in evaluator.pattern_details(evaluation).items() if evaluator else ():
+            shown = table[table["pattern"] < n_patterns].groupby("pattern").head(_MOST_DETAILS)
+            rows: list[list[list[Any]]] = [[] for _ in range(n_patterns)]
+            numbers = shown.pop("pattern")
+            for number, row in zip(numbers, _rows(shown), strict=True):
+                rows[number].append(row)
+            yield {"title": title, "columns": [*map(str, shown.columns)], "rows": rows}
 
 
 def _rows(table: pd.DataFrame) -> list[list[Any]]:
@@ -169,11 +168,3 @@ def _plain(cell: Any) -> Any:
     cell = cell.item() if isinstance(cell, np.generic) else cell
     is_number = isinstance(cell, int | float) and np.isfinite(cell)
     return cell if cell is None or is_number else str(cell)
-
-
-def _symbols(data: Dataset) -> np.ndarray:
-    """Each gene's name for people, where the gene table has one."""
-    for column in sorted(data.gene_info, key=lambda name: "symbol" not in str(name).lower()):
-        if _SYMBOL.fullmatch(str(column)):
-            return data.gene_info[column].astype(object).fillna("").map(str).str[:60].to_numpy()
-    return np.full(len(data.genes), "")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from biquarry.api.again import miner_of
-from biquarry.api.preparation import preparation_of
+from biquarry.api.again import miner_class_of, miner_of
+from biquarry.api.load import with_its_data
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.evaluation import Evaluation
@@ -27,7 +27,29 @@ _MOST_LABELS = 40
 
 
 def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """A pattern's genes in its conditions, then in the others. Dots mark tolerated errors."""
+    """A pattern's genes in its conditions, then in the others. Dots mark tolerated errors.
+
+    Parameters
+    ----------
+    result : Result
+    data : Dataset
+        Those that it was mined from, as read.
+    pattern : int
+        Its number.
+    ax : Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> bq.plot.heatmap(result, data, 0).get_ylabel()
+    '50 genes'
+    """
     from matplotlib import colormaps
 
     blocks = Blocks(result, data)
@@ -49,7 +71,29 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
 
 
 def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """A line for each of a pattern's genes. Those that run opposite have the second colour."""
+    """A line for each of a pattern's genes. Those that run opposite have the second colour.
+
+    Parameters
+    ----------
+    result : Result
+    data : Dataset
+        Those that it was mined from, as read.
+    pattern : int
+        Its number.
+    ax : Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> bq.plot.profile(result, data, 0).get_xlabel()
+    "the pattern's 15 conditions | 85 others"
+    """
     blocks = Blocks(result, data)
     block = blocks.block(pattern)
     with drawing(ax, (7.5, 3.2)) as ax:
@@ -85,7 +129,27 @@ def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, pattern: int) ->
 
 
 def overlap(result: Result, first: int = 40, ax: "Axes | None" = None) -> "Axes":
-    """What the first patterns share: genes below the diagonal, and cells above it."""
+    """What the first patterns share: genes below the diagonal, and entries above it.
+
+    Parameters
+    ----------
+    result : Result
+    first : int
+        The number of patterns to draw.
+    ax : Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> bq.plot.overlap(result, 10).images[0].get_size()
+    (10, 10)
+    """
     masks = result.patterns[:first].to_masks()
     genes, conditions = (mask.astype(np.float32) @ mask.T for mask in masks)
     shares = [
@@ -103,7 +167,25 @@ def overlap(result: Result, first: int = 40, ax: "Axes | None" = None) -> "Axes"
 
 
 def sizes(result: Result, ax: "Axes | None" = None) -> "Axes":
-    """The patterns' numbers of genes and conditions."""
+    """The patterns' numbers of genes and conditions.
+
+    Parameters
+    ----------
+    result : Result
+    ax : Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> bq.plot.sizes(result).get_ylabel()
+    'genes'
+    """
     patterns = result.patterns
     step = max(len(patterns) // 5000, 1)
     with drawing(ax, (4.6, 3.8)) as ax:
@@ -115,14 +197,56 @@ def sizes(result: Result, ax: "Axes | None" = None) -> "Axes":
 
 
 def figures(result: Result, data: Dataset, *evaluations: Evaluation) -> dict[str, Figure]:
-    """The figures that the result's miner and these evaluators add, by name."""
+    """The figures that the result's miner and these evaluators add.
+
+    Parameters
+    ----------
+    result : Result
+    data : Dataset
+        Those that it was mined from, as read.
+    *evaluations : Evaluation
+
+    Returns
+    -------
+    dict of str to Figure
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> "enriched-sets" in bq.plot.figures(result, data, bq.evaluate(result, data, "enrichment"))
+    True
+    """
     return {figure.name: figure for figure in plugin_figures(result, data, evaluations)}
 
 
 def figure(
     name: str, result: Result, data: Dataset, *evaluations: Evaluation, ax: "Axes | None" = None
 ) -> "Axes":
-    """Draw one of `figures`."""
+    """Draw one of `figures`.
+
+    Parameters
+    ----------
+    name : str
+    result : Result
+    data : Dataset
+        Those that it was mined from, as read.
+    *evaluations : Evaluation
+    ax : Axes, optional
+        By default, those of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> data = bq.source("planted").load(bq.Run())
+    >>> result = bq.mine(data, "random")
+    >>> enrichment = bq.evaluate(result, data, "enrichment")
+    >>> bq.plot.figure("enriched-sets", result, data, enrichment).get_ylabel()
+    '% of sets'
+    """
     known = figures(result, data, *evaluations)
     if name not in known:
         raise InputError(f"There is no figure {name!r}. {suggestion(name, known)}")
@@ -133,15 +257,20 @@ def figure(
 
 def plugin_figures(result: Result, data: Dataset, evaluations: Any) -> Iterator[Figure]:
     """A plugin that is not installed here adds none."""
-    known = registry().classes
-    if result.miner_class or result.provenance["miner"] in known["miner"]:
+    if miner_class_of(result):
         with blaming(miner := miner_of(result)):
-            yield from miner.figures(result, preparation_of(result).apply(data))
+            yield from miner.figures(*with_its_data(result, data))
     for evaluation in evaluations:
-        if evaluation.evaluator in known["evaluator"] and not evaluation.skipped:
-            evaluator = registry().create(Evaluator, evaluation.evaluator, evaluation.params)
+        if not evaluation.skipped and (evaluator := evaluator_of(evaluation)):
             with blaming(evaluator):
                 yield from evaluator.figures(evaluation, result)
+
+
+def evaluator_of(evaluation: Evaluation) -> Evaluator | None:
+    """The evaluator that made an evaluation, or None if that is not installed here."""
+    if evaluation.evaluator not in registry().classes[Evaluator.kind]:
+        return None
+    return registry().create(Evaluator, evaluation.evaluator, evaluation.params)
 
 
 def own_figures(result: Result) -> Iterator[Figure]:

@@ -13,7 +13,21 @@ __all__ = ["Verdict", "check_plugin", "verdicts"]
 
 
 class Verdict(NamedTuple):
-    """`refused` is a clear InputError, a right answer to data that a plugin cannot take."""
+    """`refused` is a clear InputError, a right answer to data that a plugin cannot take.
+
+    Attributes
+    ----------
+    check : str
+        What was tried.
+    status : {"ok", "refused", "FAILED"}
+    reason : str
+        The message of a refusal or a failure.
+
+    Examples
+    --------
+    >>> next(bq.testing.verdicts(bq.miner("random")))
+    Verdict(check='declaration', status='ok', reason='')
+    """
 
     check: str
     status: Literal["ok", "refused", "FAILED"]
@@ -21,7 +35,24 @@ class Verdict(NamedTuple):
 
 
 def verdicts(plugin: Plugin, examples: Sequence[str | PathLike[str]] = ()) -> Iterator[Verdict]:
-    """Each check's verdict. `examples` are files that a reader should read."""
+    """Run the conformance checks of a plugin.
+
+    Parameters
+    ----------
+    plugin : Plugin
+        An instance of any kind.
+    examples : sequence of path
+        For a reader, files that it should read.
+
+    Yields
+    ------
+    Verdict
+
+    Examples
+    --------
+    >>> {verdict.status for verdict in bq.testing.verdicts(bq.transform("center"))}
+    {'ok'}
+    """
     for name, check in checks_of(plugin, [*map(Path, examples)]):
         try:
             check()
@@ -34,7 +65,17 @@ def verdicts(plugin: Plugin, examples: Sequence[str | PathLike[str]] = ()) -> It
 
 
 def check_plugin(plugin: Plugin, examples: Sequence[str | PathLike[str]] = ()) -> None:
-    """Raise an AssertionError that lists the checks that the plugin fails, if there are any."""
+    """Raise an AssertionError that lists the checks that the plugin fails, if there are any.
+
+    Parameters
+    ----------
+    plugin, examples
+        As for `verdicts`.
+
+    Examples
+    --------
+    >>> bq.testing.check_plugin(bq.discretizer("zscore"))
+    """
     failed = [v for v in verdicts(plugin, examples) if v.status == "FAILED"]
     if failed:
         lines = (f"{verdict.check}: {verdict.reason}" for verdict in failed)

@@ -22,6 +22,7 @@ def cases() -> Iterator[tuple[str, Dataset]]:
     matrices = {
         ORDINARY: values,
         "missing values": holes,
+        "positive values": 2**values,
         "nothing but missing values": np.full((8, 6), np.nan),
         "one gene": values[:1],
         "one condition": values[:, :1],

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from biquarry.api.again import project
+from biquarry.api.analyse import analyse
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import run_miner
+from biquarry.api.preparation import PreparationOptions, fit
 from biquarry.io import store
 from biquarry.io.reading.assemble import assemble
 from biquarry.io.reading.text import reading
@@ -21,7 +26,16 @@ from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
 from biquarry.model.run import Run
 from biquarry.plugin.base import Plugin, blaming
-from biquarry.plugin.interfaces import Discretizer, Evaluator, Miner, Reader, Source
+from biquarry.plugin.interfaces import (
+    Analysis,
+    Discretizer,
+    Evaluator,
+    Miner,
+    Needs,
+    Reader,
+    Source,
+    Transform,
+)
 from biquarry.testing.cases import ORDINARY, cases
 
 Check = tuple[str, Callable[[], object]]
@@ -38,7 +52,14 @@ def checks_of(plugin: Plugin, examples: Sequence[Path]) -> Iterator[Check]:
         for path in examples:
             yield path.name, partial(_check_example, plugin, path)
     else:
-        use: Any = {"miner": _mined, "discretizer": _levels, "evaluator": _judged}[plugin.kind]
+        uses: dict[str, Any] = {
+            Miner.kind: _mined,
+            Analysis.kind: _analysed,
+            Transform.kind: _transformed,
+            Discretizer.kind: _levels,
+            Evaluator.kind: _judged,
+        }
+        use = uses[plugin.kind]
         for name, data in cases():
             yield name, partial(_check_use, partial(use, plugin), data, name == ORDINARY)
 
@@ -78,18 +99,55 @@ def _contents(data: Dataset) -> list[Any]:
 
 def _mined(miner: Miner, data: Dataset, threads: int) -> list[Any]:
     """Mining checks the ids. The result must survive being stored, too."""
-    result = run_miner(data, miner, Run(1, threads), "auto", None)
+    result = run_miner(data, miner, Run(1, threads), PreparationOptions())
     patterns = result.patterns
     _require(patterns.n_genes.all(), "A pattern has no genes.")
     stored = store.unpack(store.pack(result))
     described = [_described(result), _described(stored)]
     _require(repr(described[0]) == repr(described[1]), "Its result changes when it is stored.")
+    if result.has_own_activity:
+        _require(
+            _is_close(project(result, data).to_numpy(), result.activity.to_numpy()),
+            "score_samples does not give the activity that it supplied.",
+        )
     return described[0]
+
+
+def _is_close(first: np.ndarray, second: np.ndarray) -> bool:
+    size = np.nanmax(np.abs(second), initial=0)
+    return first.shape == second.shape and np.allclose(first, second, 0, 1e-6 * size, True)
+
+
+def _analysed(analysis: Analysis, data: Dataset, threads: int) -> list[Any]:
+    """Its tables must survive being stored, and its figures being drawn."""
+    found = analyse(data, analysis, seed=1, threads=threads)
+    with TemporaryDirectory() as folder:
+        found.save(folder)
+    return [table.to_csv() for table in found.tables.values()]
+
+
+def _transformed(step: Transform, data: Dataset, threads: int) -> list[Any]:
+    """A sample must come out the same when it is prepared alone, as a new one is."""
+    batches = pd.Categorical(np.resize(["first", "second"], len(data.conditions)))
+    data = replace(data, design=pd.DataFrame({"batch": batches}, data.conditions))
+    try:
+        prepared, preparation = fit(data, Needs.NOTHING, PreparationOptions(transform=[step]))
+    except InputError as refusal:  # even of ordinary data, which a log refuses
+        raise NotApplicable(str(refusal)) from None
+    for name in prepared.conditions[:3]:
+        alone = preparation.apply(data.take(columns=data.conditions == name))
+        together = prepared.values[:, prepared.conditions == name]
+        _require(
+            _is_close(alone.values, together),
+            "A sample comes out differently alone. Learn in fit, and let apply use only that.",
+        )
+    return [prepared.digest]
 
 
 def _described(result: Result) -> list[Any]:
     patterns = [vars(p) | {"errors": sorted(p.errors)} for p in result.patterns[:200]]
-    return [len(result.patterns), patterns, [table.to_json() for table in result.tables.values()]]
+    tables = [*result.tables.values(), result.first(200).activity, result.first(200).gene_table()]
+    return [len(result.patterns), patterns, [table.to_json() for table in tables]]
 
 
 def _levels(discretizer: Discretizer, data: Dataset, threads: int) -> list[Any]:
@@ -119,7 +177,7 @@ class _Highest(Miner):
 def _judged(evaluator: Evaluator, data: Dataset, threads: int) -> list[Any]:
     outcomes = []
     for result in (
-        run_miner(data, _Highest(), Run(), "auto", None),
+        run_miner(data, _Highest(), Run(), PreparationOptions()),
         Result.from_patterns([], data),
     ):
         evaluation = evaluate(result, data, evaluator, seed=1, threads=threads)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from biquarry import GeneSets, InputError, Run
+from biquarry import GeneMap, GeneSets, InputError, Run
 from biquarry.kit import Floats, Ints, offsets_of
 from biquarry_evaluators.universe import Lists, Universe, distinct_pairs
 
@@ -36,11 +36,11 @@ class Annotation:
     sets_of_gene: Ints
 
     @classmethod
-    def of(cls, gene_sets: GeneSets, ids: pd.Index, min_size: int, max_size: int) -> Self:
+    def of(cls, gene_sets: GeneSets, gene_map: GeneMap, min_size: int, max_size: int) -> Self:
         """Match sets to the rows' ids. Rows with the same id are one gene."""
         listed = np.fromiter(chain.from_iterable(gene_sets.values()), object)
         codes, annotated = pd.factorize(listed)
-        universe = Universe.of(ids, pd.Index(annotated), "gene sets")
+        universe = Universe.of(gene_map, pd.Index(annotated), "gene sets")
         members: Ints = universe.genes.get_indexer(pd.Index(annotated))[codes]
         owners: Ints = np.repeat(np.arange(len(gene_sets)), [len(s) for s in gene_sets.values()])
         members, owners = distinct_pairs(members, owners, len(gene_sets), members >= 0)

@@ -14,6 +14,7 @@ from biquarry import (
     Evaluation,
     Evaluator,
     Figure,
+    GeneIdColumn,
     Measure,
     NotApplicable,
     Result,
@@ -43,26 +44,24 @@ class GeneSetParams(Evaluator):
         default="P", description="A GAF file's aspect: process, function or component."
     )
     term_column: str | None = Field(default=None, description="A long table's column of terms.")
-    gene_id: str | None = Field(
-        default=None, description="The column of the gene table whose ids the sets use."
-    )
+    gene_id: GeneIdColumn = None
     min_size: int = Field(default=5, ge=1, description="Test sets with at least this many genes.")
     max_size: int = Field(default=500, ge=1, description="Test sets with at most this many genes.")
 
     def annotation(self, data: Dataset) -> Annotation | None:
         """The gene sets matched to the data, if there are any."""
-        ids, sets = data.gene_ids(self.gene_id), data.gene_sets
+        gene_map, sets = data.gene_map(self.gene_id), data.gene_sets
         if self.gene_sets:
             sets = read_gene_sets(
                 self.gene_sets,
-                ids=ids,
+                ids=gene_map.ids,
                 ontology=self.ontology,
                 aspect=self.aspect,
                 term_column=self.term_column,
             )
         if sets is None:
             return None
-        return Annotation.of(sets, ids, self.min_size, self.max_size)
+        return Annotation.of(sets, gene_map, self.min_size, self.max_size)
 
     def check(self, data: Dataset) -> None:
         self.annotation(data)
@@ -149,6 +148,18 @@ class Enrichment(GeneSetParams):
             ),
         }
         return Evaluation(summary, per_pattern, tables)
+
+    def pattern_columns(self, evaluation: Evaluation) -> pd.DataFrame:
+        best = evaluation.per_pattern
+        named = best["description"].where(
+            best["description"].astype("string").fillna("") != "", best["term"]
+        )
+        return best[["p_adjusted"]].assign(best_term=named.where(best["p_adjusted"] < ALPHA))
+
+    def pattern_details(self, evaluation: Evaluation) -> dict[str, pd.DataFrame]:
+        names = {"hits": "genes", "set_size": "of", "p_adjusted": "adjusted p"}
+        terms = evaluation.tables["terms"][["pattern", "term", "description", *names]]
+        return {f"Terms enriched at an adjusted p under {ALPHA}": terms.rename(columns=names)}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
         return figures_of(evaluation, result)

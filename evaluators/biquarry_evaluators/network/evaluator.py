@@ -12,6 +12,7 @@ from biquarry import (
     Dataset,
     Evaluation,
     Evaluator,
+    GeneIdColumn,
     InputError,
     Measure,
     NotApplicable,
@@ -45,9 +46,7 @@ class Network(Evaluator):
     edges: Path | None = Field(
         default=None, description="A table with two genes in each row. Every row is an edge."
     )
-    gene_id: str | None = Field(
-        default=None, description="The column of the gene table whose ids the network uses."
-    )
+    gene_id: GeneIdColumn = None
     random_sets: int = Field(default=1000, ge=1, description="Random gene sets for each pattern.")
 
     def check(self, data: Dataset) -> None:
@@ -94,9 +93,9 @@ class Network(Evaluator):
 
         if self.edges is None:
             raise NotApplicable("There is no network: give the parameter edges.")
-        ids = data.gene_ids(self.gene_id)
-        graph: nx.Graph[str] = nx.Graph(_edge_list(self.edges, ids))
-        universe = Universe.of(ids, pd.Index(list(graph)), "network")
+        gene_map = data.gene_map(self.gene_id)
+        graph: nx.Graph[str] = nx.Graph(_edge_list(self.edges, gene_map.ids))
+        universe = Universe.of(gene_map, pd.Index(list(graph)), "network")
         adjacency: Any = nx.to_scipy_sparse_array(graph, universe.genes.tolist())
         return universe, adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int64)
 
@@ -106,7 +105,7 @@ def _edge_list(path: Path, ids: pd.Index) -> list[tuple[str, str]]:
     table = read_sheet(path, has_header=False)
     if table.shape[1] < 2:
         raise InputError(f"{path} needs two columns of genes.")
-    ends = table.isin(ids.dropna().tolist()).sum().nlargest(2).index
+    ends = table.isin(ids.tolist()).sum().nlargest(2).index
     return [
         (a, b) for a, b in zip(table[ends[0]], table[ends[1]], strict=True) if a != b and a and b
     ]

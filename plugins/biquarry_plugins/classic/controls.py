@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, Findings, Miner, Needs, NotApplicable, Run
+from biquarry import Dataset, Findings, Miner, Needs, NotApplicable, PatternSet, Result, Run
 from biquarry.kit import (
     Bicluster,
     CountOrAuto,
@@ -70,15 +71,40 @@ class Ica(Miner):
             model = FastICA(whiten=False, max_iter=400, tol=1e-3, random_state=seed)
             sources = model.fit_transform(axes.transform(values)[:, is_real]).T
             weights = sources @ (values - axes.mean_)
+        loadings = pd.DataFrame(sources.T / n_genes, data.genes).rename(columns=str)
         sources -= np.median(sources, axis=1, keepdims=True)
         sources /= np.maximum(1.4826 * np.median(np.abs(sources), axis=1, keepdims=True), 0.01)
         tails = []
         for number in np.argsort(-np.square(weights).sum(axis=1), kind="stable"):
             columns = np.flatnonzero(weights[number] ** 2 >= 0.999 * np.mean(weights[number] ** 2))
-            for z in (sources[number], -sources[number]):
+            for side in (1, -1):
+                z = side * sources[number]
                 if len(rows := np.flatnonzero(z > self.cut)) >= self.min_genes:
-                    tails.append(Bicluster(rows, columns, {"component": number}, {"z": z[rows]}))
-        return Findings(collect(tails, data), resolved={"n_components": count})
+                    sign = 1 if side * weights[number, columns].sum() >= 0 else -1
+                    scores = {"component": number, "direction": side * sign}
+                    own = {"sign": np.full(len(rows), sign), "weight": z[rows]}
+                    tails.append(Bicluster(rows, columns, scores, own))
+        patterns = collect(tails, data)
+        return Findings(
+            patterns,
+            {"loadings": loadings},
+            resolved={"n_components": count},
+            activity=_projected(patterns, loadings, data),
+        )
+
+    def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
+        """The component's own activity, from the loadings of all genes."""
+        if "loadings" not in result.tables:  # as in format 1
+            return super().score_samples(result, data)
+        return _projected(result.patterns, result.tables["loadings"], data)
+
+
+def _projected(patterns: PatternSet, loadings: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    components = patterns.scores.get("component", np.zeros(0)).astype(int)
+    known = loadings.reindex(data.genes, fill_value=0).to_numpy()[:, components]
+    with single_threaded():
+        activity = data.matrix.left_product(known.T).T
+    return pd.DataFrame(activity * patterns.scores.get("direction", 1), data.conditions)
 
 
 class Spectral(Miner):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, InputError, Miner, examples, read_gene_sets
+from biquarry import Dataset, GeneIdColumn, InputError, Miner, examples, read_gene_sets
 
 
 class WithAttributes(Miner):
@@ -19,29 +19,27 @@ class WithAttributes(Miner):
     max_attributes: int = Field(
         default=25, ge=1, description="Use only so many: those that the most genes have."
     )
-    gene_id: str | None = Field(
-        default=None, description="The column of the gene table whose ids the attributes use."
-    )
+    gene_id: GeneIdColumn = None
 
     def gene_attributes(self, data: Dataset) -> pd.DataFrame:
         """Genes x attributes."""
         if self.attributes is None:
             return pd.DataFrame(index=data.genes)
-        ids = data.gene_ids(self.gene_id)
+        gene_map = data.gene_map(self.gene_id)
         sets = read_gene_sets(self.attributes)
-        known = set(ids)
+        known = set(gene_map.ids)
         wanted = sorted(name for name in sets if name.startswith(self.attribute_prefix))
         sizes = {name: len(known.intersection(sets[name])) for name in wanted}
         commonest = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])
         names = commonest[: self.max_attributes]
         if not names:
             raise InputError(
-                f"No gene has an attribute. The data have ids like {examples(ids, 3)}, and "
+                f"No gene has an attribute. The data have ids like {examples(gene_map.ids, 3)}, and "
                 f"{self.attributes} has {examples(next(iter(sets.values())), 3)} for attributes "
                 f"like {examples(sets, 3)}. Check gene_id and attribute_prefix."
             )
         return pd.DataFrame(
-            np.transpose([ids.isin(sets[name]) for name in names]), data.genes, names
+            np.transpose([gene_map.rows_in(sets[name]) for name in names]), data.genes, names
         )
 
     def attribute_notes(self, used: pd.DataFrame) -> list[str]:

@@ -5,16 +5,29 @@ from typing import Literal
 import numpy as np
 
 from biquarry.model.arrays import Floats
+from biquarry.model.dataset import Dataset
 
 Scale = Literal["discrete values", "counts", "intensities", "log values", "log ratios"]
 
-_LOOKED_AT = 500_000  # cells
+SCALES: dict[str, Scale] = {
+    "counts": "counts",
+    "intensities": "intensities",
+    "log": "log values",
+    "ratios": "log ratios",
+}
+"""The scales by the names that the option `scale` takes."""
+_LOOKED_AT = 500_000  # values
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
 
-def recognise(values: Floats) -> Scale:
-    """The scale of a matrix, from evenly spaced rows."""
-    rows = values[:: max(1, values.size // _LOOKED_AT)]
+def sampled(data: Dataset) -> Floats:
+    """Enough evenly spaced rows to recognise the scale by."""
+    size = len(data.genes) * len(data.conditions)
+    return data.matrix.rows(slice(None, None, max(1, size // _LOOKED_AT)))
+
+
+def recognise(rows: Floats) -> Scale:
+    """The scale of a matrix with these rows."""
     rows = rows[(~np.isnan(rows)).any(axis=1)]
     seen = rows[~np.isnan(rows)]
     whole = float(np.mean(seen == np.rint(seen))) if len(seen) else 1.0

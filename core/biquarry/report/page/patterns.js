@@ -15,6 +15,19 @@ function addRow(body, values) {
   return row;
 }
 
+// The heading and the table that an evaluator adds to one pattern.
+function detailOf({ title, columns, rows }, number) {
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const heading = element("h3", { textContent: title });
+  if (!rows[number].length) return [heading, element("p", { className: "quiet", textContent: "There are none." })];
+  const table = element("table"), frame = element("div", { className: "scrolls" });
+  table.createTHead().insertRow().append(...columns.map((textContent) => element("th", { textContent })));
+  const body = table.createTBody();
+  for (const row of rows[number]) addRow(body, row);
+  frame.append(table);
+  return [heading, frame];
+}
+
 function openPattern(number) {
   const pattern = content.patterns[number], [, genes, conditions] = pattern.row;
   document.querySelector("#patterns .open")?.classList.remove("open");
@@ -29,10 +42,7 @@ function openPattern(number) {
   const more = conditions - pattern.conditions.length;
   byId("condition-list").value =
     pattern.conditions.map((c) => content.conditions[c]).join("\n") + (more ? `\n(and ${more} more)` : "");
-  const terms = byId("terms");
-  terms.tBodies[0].replaceChildren();
-  for (const term of pattern.terms) addRow(terms.tBodies[0], term);
-  [terms.hidden, byId("no-terms").hidden] = [!pattern.terms.length, pattern.terms.length > 0];
+  byId("details").replaceChildren(...content.details.flatMap((detail) => detailOf(detail, number)));
   byId("save-pattern").download = `pattern_${number}.svg`;
   byId("copy").textContent = "Copy";
 }
@@ -46,7 +56,8 @@ const patternRows = content.patterns.map((pattern, number) => {
   const row = addRow(byId("patterns").tBodies[0], [...pattern.row, first.join(", ")]);
   const names = pattern.genes.flatMap((gene) => [content.genes[gene], content.symbols[gene]]);
   row.names = new Set(names.map((name) => name.toLowerCase()));
-  row.text = [...names, ...pattern.terms.flatMap((term) => term.slice(0, 2)), row.textContent].join("\n").toLowerCase();
+  const words = content.details.flatMap(({ rows }) => rows[number].flat()).filter((value) => typeof value === "string");
+  row.text = [...names, ...words, row.textContent].join("\n").toLowerCase();
   row.tabIndex = 0;
   row.addEventListener("click", () => openPattern(number));
   row.addEventListener("keydown", ({ key }) => key === "Enter" && openPattern(number));

@@ -1,0 +1,51 @@
+"""The sample design: the columns of the sample sheet whose effect is to be removed."""
+
+import hashlib
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from biquarry.model.arrays import Ints
+from biquarry.model.errors import InputError, examples
+
+_MOST_ALONE = 0.1  # the share of samples that may be the only one of their numbered batch
+
+
+def is_grouping(column: pd.Series) -> bool:
+    """Whether a column names groups. Whole numbers do if they repeat, as batch numbers do."""
+    if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
+        return True
+    numbers = column.dropna().astype(float)
+    n_alone = (numbers.value_counts() == 1).sum()
+    return bool((numbers % 1 == 0).all() and n_alone <= _MOST_ALONE * len(numbers))
+
+
+def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFrame:
+    """The columns as categories if they are among `groupings`, and otherwise as doubles."""
+    typed = {}
+    for name, column in columns.items():
+        if name in groupings:
+            typed[name] = column.astype(object).convert_dtypes().astype("string").astype("category")
+        else:
+            typed[name] = pd.to_numeric(column, errors="coerce").astype(float)
+        if len(lacking := columns.index[typed[name].isna()]):
+            raise InputError(
+                f"To adjust for {name!r}, every sample needs a value for it. "
+                f"These have none: {examples(lacking)}."
+            )
+    return pd.DataFrame(typed, columns.index)
+
+
+def design_digest(design: pd.DataFrame) -> str:
+    """A hash by which a changed sample sheet is noticed."""
+    columns = {name: column.tolist() for name, column in design.items()}
+    return hashlib.sha256(repr(columns).encode()).hexdigest()
+
+
+def strata_of(design: pd.DataFrame) -> Ints:
+    """A number for each sample, shared by those that agree in every categorical column."""
+    groups = design.select_dtypes("category")
+    if not len(groups.columns):
+        return np.zeros(len(design), np.int64)
+    return groups.groupby(list(groups.columns), observed=True).ngroup().to_numpy(np.int64)

@@ -1,0 +1,208 @@
+"""A genes x samples matrix, dense or sparse, behind the few operations that both support."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from biquarry.model.arrays import Floats, Ints, Mask
+from biquarry.model.errors import InputError
+
+By = Literal["gene", "sample"]
+Selection = Ints | Mask | slice
+MAX_DENSE_ENTRIES = 10**9  # 8 GB, the same as the readers' default limit
+_AXIS = {"gene": 1, "sample": 0}
+
+
+class Storage(ABC):
+    """The values of a Dataset, as `data.matrix` holds them.
+
+    Code that keeps to these operations works on sparse data without making them dense. Missing
+    values add nothing to a product, and are left out of a statistic.
+
+    Attributes
+    ----------
+    shape : tuple of int
+        The numbers of genes and of samples.
+    dense : ndarray
+        All values, read-only. A sparse matrix is made dense once, if its size allows.
+
+    Examples
+    --------
+    >>> from scipy.sparse import csr_array
+    >>> matrix = bq.Dataset(csr_array([[0, 4], [1, 1]]), ["a", "b"], ["x", "y"]).matrix
+    >>> matrix.means("gene"), matrix.sums("sample"), matrix.rows([0])
+    (array([2., 1.]), array([1., 5.]), array([[0., 4.]]))
+    >>> matrix.product(np.array([1, -1]))
+    array([-4.,  0.])
+    """
+
+    shape: tuple[int, ...]
+    dense: Floats
+
+    @property
+    @abstractmethod
+    def stored(self) -> Floats:
+        """The entries that take memory: all of a dense matrix, and a sparse one's nonzero ones."""
+
+    @abstractmethod
+    def rows(self, genes: Selection) -> Floats:
+        """Some genes' values, by position, mask or slice, as a dense array."""
+
+    @abstractmethod
+    def take(self, genes: Selection, samples: Selection) -> Self:
+        """Some genes in some samples, stored in the same way."""
+
+    @abstractmethod
+    def product(self, right: Floats) -> Floats:
+        """The matrix times an array with a row for each sample."""
+
+    @abstractmethod
+    def left_product(self, left: Floats) -> Floats:
+        """An array with a column for each gene times the matrix."""
+
+    @abstractmethod
+    def sums(self, by: By) -> Floats:
+        """The total of each "gene" or each "sample"."""
+
+    @abstractmethod
+    def n_observed(self, by: By) -> Ints:
+        """The number of values that are not missing, for each "gene" or each "sample"."""
+
+    @abstractmethod
+    def n_positive(self, by: By) -> Ints:
+        """The number of values above zero, for each "gene" or each "sample"."""
+
+    @abstractmethod
+    def variances(self, by: By) -> Floats:
+        """The mean squared distance from the mean, for each "gene" or each "sample"."""
+
+    def means(self, by: By) -> Floats:
+        """The mean of each "gene" or each "sample". It is NaN where there are no values."""
+        return self._averaged(self.sums(by), by)
+
+    def _averaged(self, totals: Floats, by: By) -> Floats:
+        counts = self.n_observed(by)
+        return np.asarray(totals / np.where(counts > 0, counts, np.nan))
+
+
+class Dense(Storage):
+    """A read-only array of doubles, with NaN for missing values."""
+
+    def __init__(self, values: Any) -> None:
+        self.dense = np.asarray(values, np.float64, order="C")
+        if self.dense.flags.writeable and np.may_share_memory(self.dense, values):
+            self.dense = self.dense.copy()
+        self.dense.flags.writeable = False
+        self.shape = self.dense.shape
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.dense.flags.writeable = False  # unpickling would allow writes
+
+    @property
+    def stored(self) -> Floats:
+        return self.dense
+
+    def rows(self, genes: Selection) -> Floats:
+        return self.dense[genes]
+
+    def take(self, genes: Selection, samples: Selection) -> Self:
+        values = self.dense[genes][:, samples]
+        values.flags.writeable = False
+        return type(self)(values)
+
+    def product(self, right: Floats) -> Floats:
+        return self._without_gaps() @ right
+
+    def left_product(self, left: Floats) -> Floats:
+        return left @ self._without_gaps()
+
+    def sums(self, by: By) -> Floats:
+        return np.asarray(self._without_gaps().sum(axis=_AXIS[by]))
+
+    def n_observed(self, by: By) -> Ints:
+        return np.asarray(np.count_nonzero(~np.isnan(self.dense), axis=_AXIS[by]))
+
+    def n_positive(self, by: By) -> Ints:
+        return np.asarray(np.count_nonzero(self.dense > 0, axis=_AXIS[by]))
+
+    def variances(self, by: By) -> Floats:
+        centred = self.dense - np.expand_dims(self.means(by), _AXIS[by])
+        return self._averaged(np.nansum(np.square(centred, out=centred), axis=_AXIS[by]), by)
+
+    def _without_gaps(self) -> Floats:
+        gaps = np.isnan(self.dense)
+        return np.where(gaps, 0, self.dense) if gaps.any() else self.dense
+
+
+class Sparse(Storage):
+    """A SciPy matrix in compressed rows. An entry that it does not store is zero, not missing."""
+
+    def __init__(self, values: Any) -> None:
+        from scipy.sparse import csr_array
+
+        self._entries: Any = csr_array(values, dtype=np.float64, copy=True)
+        self._entries.sum_duplicates()
+        self._entries.eliminate_zeros()
+        self.shape = self._entries.shape
+
+    @property
+    def stored(self) -> Floats:
+        return np.asarray(self._entries.data)
+
+    @cached_property
+    def dense(self) -> Floats:  # type: ignore[override]
+        values = _densified(self._entries)
+        values.flags.writeable = False
+        return values
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "dense"}
+
+    def rows(self, genes: Selection) -> Floats:
+        return _densified(self._entries[genes])
+
+    def take(self, genes: Selection, samples: Selection) -> Self:
+        return type(self)(self._entries[genes][:, samples])
+
+    def product(self, right: Floats) -> Floats:
+        return np.asarray(self._entries @ right)
+
+    def left_product(self, left: Floats) -> Floats:
+        return np.asarray(left @ self._entries)
+
+    def sums(self, by: By) -> Floats:
+        return np.asarray(self._entries.sum(axis=_AXIS[by]))
+
+    def n_observed(self, by: By) -> Ints:
+        return np.full(self.shape[1 - _AXIS[by]], self.shape[_AXIS[by]])
+
+    def n_positive(self, by: By) -> Ints:
+        return np.asarray((self._entries > 0).sum(axis=_AXIS[by]))
+
+    def variances(self, by: By) -> Floats:
+        squares = self._averaged(self._entries.power(2).sum(axis=_AXIS[by]), by)
+        return np.maximum(squares - self.means(by) ** 2, 0)
+
+
+def storage_of(values: Any) -> Storage:
+    """Wrap an array or a SciPy matrix. One with missing values is always stored densely."""
+    if isinstance(values, Storage):
+        return values
+    if not hasattr(values, "tocsr"):
+        return Dense(values)
+    sparse = Sparse(values)
+    return Dense(sparse.dense) if np.isnan(sparse.stored).any() else sparse
+
+
+def _densified(entries: Any) -> Floats:
+    n_genes, n_samples = entries.shape
+    if n_genes * n_samples > MAX_DENSE_ENTRIES:
+        raise InputError(
+            f"This step needs a dense matrix, and {n_genes:,} x {n_samples:,} values would take "
+            f"{8e-9 * n_genes * n_samples:,.0f} GB. The limit is {MAX_DENSE_ENTRIES:,} values. "
+            "Keep fewer genes or samples, or choose a miner that takes sparse data."
+        )
+    return np.asarray(entries.toarray(order="C"))

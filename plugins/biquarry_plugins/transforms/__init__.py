@@ -1,0 +1,14 @@
+"""The steps of preparation. Stored results replay them by name, so a name keeps its meaning."""
+
+from biquarry import Transform, hookimpl
+from biquarry_plugins.transforms.adjust import Adjust
+from biquarry_plugins.transforms.depth import LibrarySize
+from biquarry_plugins.transforms.filters import DropConstant, DropUnread, TopGenes
+from biquarry_plugins.transforms.genewise import Center, Impute, Scale
+from biquarry_plugins.transforms.logs import Asinh, Log2, Log2p1, Log2p4
+
+
+@hookimpl
+def biquarry_transforms() -> list[type[Transform]]:
+    filters: list[type[Transform]] = [DropUnread, DropConstant, TopGenes]
+    return [*filters, LibrarySize, Log2, Log2p1, Log2p4, Asinh, Adjust, Center, Scale, Impute]

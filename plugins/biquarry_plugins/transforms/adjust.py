@@ -1,0 +1,89 @@
+"""Removing the effects of the design's columns by a linear model for each gene.
+
+value = mean + the effect of each of the sample's groups + slope x (covariate - its mean) + rest,
+where the effects of one column's groups sum to zero. This is the model of limma's
+`removeBatchEffect` (Ritchie et al. 2015).
+"""
+
+import numpy as np
+import pandas as pd
+
+from biquarry import Dataset, InputError, Transform, examples
+from biquarry.kit import Floats
+
+_FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
+_GENES_AT_ONCE = 256
+
+
+class Adjust(Transform):
+    """Removes the effects of the columns that `adjust_for` names, keeping each gene's level.
+
+    A group that the fit has not seen is left as it is.
+    """
+
+    name = "adjust"
+    paper = "Ritchie et al. 2015, Nucleic Acids Res 43:e47"
+
+    def fit(self, data: Dataset) -> pd.DataFrame:
+        """Genes x terms: each group's effect, and each covariate's slope and its mean."""
+        if not len(data.design.columns):
+            raise InputError("The step adjust needs the columns to remove: give --adjust-for.")
+        terms, means = _terms(data.design), data.design.select_dtypes(float).mean()
+        terms[means.index] -= means
+        coding = _sum_to_zero(data.design)
+        model = np.column_stack([np.ones(len(terms)), terms.to_numpy() @ coding])
+        if len(model) - np.linalg.matrix_rank(model) < _FEWEST_DEGREES:
+            raise InputError(
+                f"Adjusting {len(model)} samples for {examples(data.design.columns)} leaves no "
+                "degrees of freedom in which genes could vary together. Adjust for fewer columns, "
+                "and not for one that names each sample."
+            )
+        effects = _least_squares(data.values, model)[:, 1:] @ coding.T
+        centres = {f"{name} (mean)": mean for name, mean in means.items()}
+        return pd.DataFrame(effects, data.genes, terms.columns).assign(**centres)
+
+    def apply(self, data: Dataset, learnt: pd.DataFrame) -> Dataset:
+        terms = _terms(data.design)
+        terms = terms[terms.columns.intersection(learnt.columns)]
+        for name in terms.columns.intersection(data.design.columns):
+            terms[name] -= learnt[f"{name} (mean)"].iloc[0]
+        effects = np.einsum("gt,st->gs", learnt[terms.columns].to_numpy(), terms.to_numpy(float))
+        return data.with_values(data.values - effects)
+
+    def summary(self, before: Dataset, after: Dataset) -> str:
+        described = (
+            f"{name} ({'a number' if column.dtype == float else f'{column.nunique()} groups'})"
+            for name, column in before.design.items()
+        )
+        return f"removed the effects of {' and '.join(described)}"
+
+
+def _terms(design: pd.DataFrame) -> pd.DataFrame:
+    """Samples x terms: each covariate as it is, and a column NAME=GROUP of 0 and 1 for each group."""
+    if not len(design.columns):
+        return design
+    terms = pd.get_dummies(design, prefix_sep="=", dtype=float)
+    return terms.loc[:, terms.columns.isin(design.columns) | terms.any()].copy()
+
+
+def _sum_to_zero(design: pd.DataFrame) -> Floats:
+    """Terms x coefficients. A covariate's is scaled, so that its unit cannot upset the fit."""
+    from scipy.linalg import block_diag, null_space
+
+    spreads = design.select_dtypes(float).std().fillna(0)
+    slopes = np.diag(1 / spreads.where(spreads > 0, np.inf))
+    groups = (column.nunique() for _, column in design.select_dtypes("category").items())
+    return np.asarray(block_diag(slopes, *(null_space(np.ones((1, n))) for n in groups)))
+
+
+def _least_squares(values: Floats, model: Floats) -> Floats:
+    """Genes x coefficients, each gene fitted to the samples in which it has a value."""
+    is_seen = ~np.isnan(values)
+    means = np.nansum(values, axis=1, keepdims=True) / is_seen.sum(axis=1, keepdims=True).clip(1)
+    centred = np.where(is_seen, values - means, 0)
+    coefficients = np.einsum("gs,cs->gc", centred, np.linalg.pinv(model))
+    with_gaps = np.flatnonzero(~is_seen.all(axis=1))
+    for rows in np.split(with_gaps, range(_GENES_AT_ONCE, len(with_gaps), _GENES_AT_ONCE)):
+        inverses = np.linalg.pinv(is_seen[rows, :, None] * model, rcond=1e-10)
+        coefficients[rows] = np.einsum("gs,gcs->gc", centred[rows], inverses)
+    return np.asarray(coefficients)
