@@ -6,6 +6,20 @@ validation:
   omitted_files: warn
   unrecognized_links: warn
   anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [core]
+          options:
+            docstring_style: numpy
+            docstring_options: { warnings: false }
+            show_source: false
+            show_root_heading: true
+            show_root_toc_entry: false
+            members_order: source
+            filters: ["!^_"]
 hooks: [docs/site_hooks.py]
 exclude_docs: |
   /*.py
@@ -33,7 +47,8 @@ nav:
       - Writing a plugin: plugins.md
       - Architecture: architecture.md
   - Look-up:
-      - Reference: reference.md
+      - Plugins and options: reference.md
+      - Python API: api.md
       - Results and their format: results.md
       - Limits: limits.md
       - Measured figures: figures.md

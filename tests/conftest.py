@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 import biquarry as bq
 from biquarry.cli import app
 
-os.environ["MPLBACKEND"] = "agg"
 settings.register_profile(
     "quick",
     max_examples=40,

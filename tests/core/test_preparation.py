@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 
 import biquarry as bq
-from biquarry.api.preparation import fit, preparation_of
+from biquarry.api import preparation as preparing
+from biquarry.api.preparation import PreparationOptions, preparation_of
 from helpers import dataset, miner_of
 
 CENTRED, NOTHING = bq.Needs.CENTRED, bq.Needs.NOTHING
+
+
+def fit(data, needs, transform="auto", **options):
+    return preparing.fit(data, needs, PreparationOptions(transform=transform, **options))
 
 
 def counts(seed, level=4.0, spread=1.5, dispersion=0.1):

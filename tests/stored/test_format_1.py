@@ -48,6 +48,45 @@ def test_an_experiment_opens_with_its_results_and_evaluations(stored):
     assert "Ranking" in bq.write_report(stored / "experiment").read_text("utf-8")
 
 
+def test_a_result_gets_its_activity_from_its_input(stored):
+    result = bq.load(stored / "result")
+    data = bq.source("planted", **result.provenance["input"]["params"]).load(bq.Run(0))
+    centred = data.to_frame().sub(data.to_frame().mean(axis=1), axis=0)
+    expected = (centred.loc["g01"] - centred.loc["g03"]) / 2
+    assert result.activity["pattern_0"].tolist() == pytest.approx(expected.tolist())
+    assert result.gene_table()["gene"].tolist()[-1] == "g02"
+
+
+def test_without_its_input_a_result_still_gives_genes_and_projections(stored):
+    manifest = stored / "result" / "result.json"
+    record = json.loads(manifest.read_bytes())
+    data = bq.source("planted", **record["input"]["params"]).load(bq.Run(0))
+    expected = bq.load(stored / "result").activity
+    manifest.write_text(json.dumps(record | {"input": {"hash": data.digest, "path": "gone.tsv"}}))
+    result = bq.load(stored / "result")
+    with pytest.raises(bq.InputError, match=r"biquarry\.project"):
+        _ = result.activity
+    assert result.gene_table()["sign"].tolist() == [1, -1, 1]
+    assert bq.project(result, data).to_numpy() == pytest.approx(expected.to_numpy())
+    result.save(stored / "again")
+    assert bq.load(stored / "again").patterns == result.patterns
+
+
+def test_the_recorded_preparation_of_counts_is_replayed(cli):
+    """The expected values are those that version 0.1 gave."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1_counts"), "counts")
+    result = bq.load(folder)
+    data = bq.source("planted", **result.provenance["input"]["params"]).load(bq.Run(4))
+    corner = bq.prepare_like(result, data).values[:2, :2].ravel()
+    assert corner == pytest.approx([-0.11645074, 0.06247072, 0.39018947, 0.26623713])
+    assert bq.evaluate(result, data, "coherence").summary["msr"] == pytest.approx(0.18299100973)
+    assert bq.mine_again(result, data, bq.Run()).fitted.equals(result.fitted)
+    assert "0.183" in cli("evaluate counts -e coherence").output
+    cli("report counts")
+    assert "corrected for library size, took log2(4 + x)" in Path("counts/report.html").read_text()
+    assert json.loads(Path("counts/result.json").read_text())["format_version"] == 1
+
+
 @pytest.mark.parametrize(("kind", "load"), [("result", bq.load), ("experiment", bq.load_runs)])
 def test_a_newer_format_is_named(stored, kind, load):
     manifest = stored / kind / f"{kind}.json"

@@ -41,7 +41,7 @@ def load(folder: str | PathLike[str]) -> Result:
 
 
 def with_its_data(result: Result, data: Dataset) -> tuple[Result, Dataset]:
-    """A result that has its activity, and the prepared data. Other data than its own are refused."""
+    """The result with its activity, and the prepared data. Data of another hash are refused."""
     prepared = preparation_of(result).replay(data, result.provenance["input"]["hash"])
     if isinstance(result.activity_source, NotStored | _FromInput):
         result = replace(result, activity_source=PreparedValues.of(prepared))

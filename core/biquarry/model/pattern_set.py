@@ -147,13 +147,13 @@ class PatternSet:
 
     @property
     def signs(self) -> Floats:
-        """Along `gene_rows`: -1 where the gene's `sign`, or else its `weight`, is negative; or 1."""
+        """Along `gene_rows`: -1 where the `sign`, or else the `weight`, is negative; or 1."""
         given = self._numbers("sign")
         return np.where(np.where(np.isnan(given), self._numbers("weight"), given) < 0, -1.0, 1.0)
 
     @property
     def weights(self) -> Floats:
-        """Along `gene_rows`: the sign times the size of the gene's `weight`, which is 1 if absent."""
+        """Along `gene_rows`: the sign times the size of the `weight`, which is 1 if absent."""
         return self.signs * np.abs(np.nan_to_num(self._numbers("weight"), nan=1))
 
     @property

@@ -59,7 +59,7 @@ class Adjust(Transform):
 
 
 def _terms(design: pd.DataFrame) -> pd.DataFrame:
-    """Samples x terms: each covariate as it is, and a column NAME=GROUP of 0 and 1 for each group."""
+    """Samples x terms: each covariate, and a column NAME=GROUP of 0 and 1 for each group."""
     if not len(design.columns):
         return design
     terms = pd.get_dummies(design, prefix_sep="=", dtype=float)

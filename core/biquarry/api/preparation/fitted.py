@@ -134,7 +134,7 @@ def continuous_part(data: Dataset) -> Dataset:
 
 
 def applied(step: Transform, learnt: Learnt, data: Dataset) -> Dataset:
-    """The data after one step, which categorical genes pass through; or `data` if it does nothing."""
+    """The data after a step, or `data` itself if that does nothing. Categorical genes pass."""
     before = continuous_part(data)
     if not len(before.genes):
         return data
