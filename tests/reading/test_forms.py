@@ -100,9 +100,28 @@ def test_forms_give_the_clean_matrix(form):
     assert bq.read("matrix.txt").digest == read(CLEAN).digest
 
 
-def test_gzip_and_a_named_encoding():
+def test_gzip():
     assert_clean(read(gzip.compress(SAME["UTF-16"]), "matrix.csv.gz"))
-    assert_clean(read(CLEAN.encode("cp1252"), encoding="cp1252"))
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    ["UTF8", "utf-8-sig", "cp1252", "windows-1252", "latin-1", "macintosh", "utf-16", "utf-16-le"],
+)
+def test_a_named_encoding(encoding):
+    assert_clean(read(CLEAN.encode(encoding), encoding=encoding))
+
+
+@pytest.mark.parametrize("named", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("actual", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_decides_the_encoding_and_is_no_part_of_a_name(actual, named):
+    assert_clean(read(("\ufeff" + CLEAN).encode(actual), encoding=named, id_column="gene"))
+
+
+@pytest.mark.parametrize("encoding", ["ansi-ish", "zip", ""])
+def test_an_unknown_encoding_is_refused(encoding):
+    with pytest.raises(bq.InputError, match=f"The encoding '{encoding}' is unknown"):
+        read(CLEAN, encoding=encoding)
 
 
 @pytest.mark.parametrize("word", ["", "NA", "NaN", "null", "#N/A", "#DIV/0!", "n/a", " NA "])

@@ -1,5 +1,6 @@
 """Files as text."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +8,15 @@ from pathlib import Path
 from typing import TextIO
 
 import pyarrow as pa
-import webencodings
 
 from biquarry.model.errors import InputError
+
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
 
 
 @contextmanager
@@ -33,13 +40,18 @@ def reading(path: Path) -> Iterator[None]:
 
 def encoding_of(path: Path, default: str) -> str:
     """The encoding that a byte order mark announces, or else the default."""
-    if webencodings.lookup(default) is None:
-        raise InputError(f"The encoding {default!r} is unknown. Try utf-8, cp1252 or macintosh.")
+    try:
+        "".encode(default)  # Unlike codecs.lookup, this also refuses codecs such as zip and hex.
+    except (LookupError, ValueError):
+        raise InputError(
+            f"The encoding {default!r} is unknown. Try utf-8, cp1252 or macintosh."
+        ) from None
     if path.suffix in (".zip", ".xz", ".tar", ".7z", ".rar", ".GZ", ".bgz", ".gzip"):
         raise InputError("Unpack it first. Only .gz, .bz2 and .zst are read as they are.")
     with pa.input_stream(path) as stream:
-        name: str = webencodings.decode(stream.read(4), default)[1].codec_info.name
-    return {"utf-8": "utf-8-sig", "utf-16-le": "utf-16", "utf-16-be": "utf-16"}.get(name, name)
+        start = stream.read(4)
+    announced = (name for name, marks in _BYTE_ORDER_MARKS.items() if start.startswith(marks))
+    return next(announced, codecs.lookup(default).name)
 
 
 @contextmanager
