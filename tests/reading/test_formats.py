@@ -117,7 +117,7 @@ def test_parquet_and_frames_read_as_the_same_table_in_text(name, ids, across, in
     frame.to_parquet("a.parquet", index=index)
     frame.to_csv("a.csv", index=index is None)
     read = [bq.read(path, samples_in_rows=across) for path in ("a.parquet", "a.csv")]
-    for data in (*read, bq.Dataset.from_frame(frame, samples_in_rows=across)):
+    for data in (*read, bq.Dataset.from_frame(frame, samples_in_rows=across, id_column=name)):
         table, info = data.to_frame(), data.condition_info if across else data.gene_info
         assert (table.T if across else table).to_dict() == FRAME.set_axis(map(str, ids)).to_dict()
         assert info["treated"].tolist() == ["True", "False"]
@@ -134,7 +134,7 @@ def test_parquet_from_other_programs():
 
 
 def test_frames():
-    assert_frame(bq.Dataset.from_frame(FRAME.assign(Length=[5, 6], note=["p", "q"])))
+    assert_frame(bq.Dataset.from_frame(FRAME.assign(note=["p", "q"])))
     assert_frame(
         bq.Dataset.from_frame(
             FRAME.T, samples=pd.Series(["v", "u", "u"], list("zyx"), name="label")

@@ -242,7 +242,7 @@ def test_row_numbers_are_no_ids_even_after_filtering(ids):
     frame = EXPECTED.reset_index(drop=True)
     frame.insert(0, "gene", ids)
     for part in (frame, frame.iloc[[2, 0]]):
-        for data in (read(part.to_csv()), bq.Dataset.from_frame(part)):
+        for data in (read(part.to_csv()), bq.Dataset.from_frame(part, id_column="gene")):
             assert list(data.genes) == [str(name) for name in part["gene"]]
             assert len(data.conditions) == 3
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
 
 from biquarry.model.arrays import Floats
+
+ColumnType = Literal["integer", "float", "text"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Table:
     """What the file says of its samples elsewhere, indexed by their ids."""
     decimal_comma_likely: bool = False
     notes: Sequence[str] = ()
+    column_types: Sequence[ColumnType] = ()
 
     def text(self, position: int) -> list[str]:
         """One column as text."""

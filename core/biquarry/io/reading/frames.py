@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +15,30 @@ from biquarry.io.reading.duplicates import numbered
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, examples, suggestion
 from biquarry.model.result import Result
-from biquarry.model.table import Matrix, Table
+from biquarry.model.table import ColumnType, Matrix, Table
 from biquarry.plugin.options import ReadOptions
 
 _LONG = 10**10  # Arrow prints doubles from here on with an exponent
+# The keys come from pandas' infer_dtype. A mixed column has numbers beside a row of categories.
+_NUMERIC_TYPES: dict[str, ColumnType] = {
+    "integer": "integer",
+    "mixed-integer": "integer",
+    "floating": "float",
+    "mixed-integer-float": "float",
+    "mixed": "float",
+    "decimal": "float",
+    "boolean": "float",
+}
 
 
 def from_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> Dataset:
-    """A DataFrame goes the way of a file, but its types say which genes are categorical."""
+    """The Dataset in a DataFrame, whose types say what is measured and what is categorical."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     named = [*options.get("categorical", []), *_typed_categorical(frame, options)]
-    return assemble(lambda _: table_of_frame(frame), {**options, "categorical": named})
+    types = [_NUMERIC_TYPES.get(pd.api.types.infer_dtype(c), "text") for _, c in frame.items()]
+    table = replace(table_of_frame(frame), column_types=["text", *types])  # The index comes first.
+    return assemble(lambda _: table, {**options, "categorical": named})
 
 
 def from_anndata(adata: Any, options: Mapping[str, Any]) -> Dataset:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from biquarry.io.reading.frame_roles import roles_by_type
 from biquarry.io.reading.layout import REMARKS
 from biquarry.io.reading.numbers import MISSING, MISSING_TEXT, PLAIN, parse_numbers
 from biquarry.io.reading.roles import (
@@ -42,6 +43,9 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     in_rows, across = (sum(name in sample_ids for name in axis) for axis in (names, table.header))
     genes_across = options.samples_in_rows or (across <= 1 < in_rows and 2 * in_rows >= len(names))
     roles = assign_roles(table, kinds, ids, options, genes_across, sample_ids)
+    type_notes: list[str] = []
+    if table.column_types:
+        roles, type_notes = roles_by_type(table, kinds, roles, options, sample_ids)
     _check_header(table, roles, kinds)
     header = [table.header[position] for position in roles.measured]
     measured = [table.columns[position] for position in roles.measured]
@@ -83,7 +87,7 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     columns = column_info.set_axis(pd.Index(header, dtype=str))
     if table.sample_info is not None:
         columns = columns.join(table.sample_info)
-    notes = [*table.notes, *_column_notes(table, roles), *notes]
+    notes = [*table.notes, *_column_notes(table, roles), *type_notes, *notes]
     if not genes_across:
         return Matrix(values, rows, columns, categories, notes)
     if not options.samples_in_rows:

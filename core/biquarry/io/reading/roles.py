@@ -36,7 +36,7 @@ _SUMMARY = re.compile(r"(row )?(total|sum|mean|average|median|sd|stdev|variance)
 _SAMPLE_ATTRIBUTE = re.compile(
     r"samples?|label|class|target|group|batch|age|sex|time|replicate|.* id"
 )
-_LOOKED_AT = 300
+ROWS_INSPECTED = 300  # The rows, or distinct texts, by which a column is judged.
 
 
 class Kind(NamedTuple):
@@ -105,7 +105,8 @@ def id_column(table: Table, kinds: Sequence[Kind], options: ReadOptions) -> int:
     if may_number and (
         (counting and second in texts) or _holds_ids(table.header[second], table.text(second))
     ):
-        return second
+        # A DataFrame's numeric column gives the ids only if an option names it.
+        return first if table.column_types and table.column_types[second] != "text" else second
     named = [position for position in texts if is_id_name(table.header[position])]
     if is_id_name(name) or (
         kinds[first].whole and not named and len(set(cells)) > 0.9 * len(cells)
@@ -177,20 +178,20 @@ def _gene_annotations(table: Table, kinds: Sequence[Kind], columns: Sequence[int
     if 2 * len(fractions) > len(rest):  # far larger whole numbers are ids or lengths
         too_large = 50 * max(1, *(kinds[position].size for position in fractions))
         return found | {i for i in rest if kinds[i].whole and kinds[i].size > too_large}
-    among_counts = 5 * len(fractions) <= len(rest) and len(table.columns[0]) >= _LOOKED_AT
+    among_counts = 5 * len(fractions) <= len(rest) and len(table.columns[0]) >= ROWS_INSPECTED
     return found | fractions if among_counts else found
 
 
 def _kind(column: pa.Array, skip: int) -> Kind:
     if column.type != pa.string():
-        values = column.slice(skip, _LOOKED_AT).to_numpy(zero_copy_only=False)
+        values = column.slice(skip, ROWS_INSPECTED).to_numpy(zero_copy_only=False)
         values = values[values == values]
         if not len(values):
             values = column.slice(skip).drop_null().to_numpy(zero_copy_only=False)
         whole = not (values != np.rint(values)).any()
         return Kind(not len(values), False, whole, _typical(np.abs(values)))
     # Distinct cells, so that one word in many rows does not hide the numbers among them.
-    distinct = column.slice(skip).unique()[:_LOOKED_AT].to_pylist()
+    distinct = column.slice(skip).unique()[:ROWS_INSPECTED].to_pylist()
     cells = [cell for cell in distinct if cell and cell not in MISSING]
     numeric = [cell for cell in cells if NUMBER_LIKE.fullmatch(cell)]
     wholes = [float(cell) for cell in numeric if cell.isdecimal() and PLAIN.fullmatch(cell)]
