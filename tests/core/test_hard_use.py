@@ -5,28 +5,64 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 
+import numpy as np
 import pytest
 
 import biquarry as bq
 from biquarry.plugin.registry import registry
 from biquarry.report.result_page import result_page
 from biquarry.testing import check_plugin
-from biquarry.testing.cases import cases
+from biquarry.testing.cases import ORDINARY, cases
 
 KNOWN = registry().classes
 ON_LEVELS = [name for name, miner in KNOWN["miner"].items() if "discretizer" in miner.model_fields]
-QUICK = {"fca-compare": {"permutations": 0}, "e-ccc": {"min_genes": 10, "errors": 0}}
+# These settings allow no mismatch, and report patterns however small or likely they are.
+EXACT = {
+    "e-ccc": {"errors": 0, "min_genes": 2, "min_steps": 2, "alpha": 1},
+    "fca-compare": {"permutations": 0},
+    "qubic": {"consistency": 1},
+}
+
+
+def assert_follows_levels(pattern, levels, data):
+    """The pattern's genes share a level in each of its conditions, or mark its class by one."""
+    rows = [data.genes.get_loc(gene) for gene in pattern.genes]
+    columns = data.conditions.isin(pattern.conditions)
+    assert rows
+    assert columns.any()
+    has_level = np.array([levels.mask(name)[rows] for name in levels.names])
+    if "class" in pattern.notes:
+        assert set(data.labels[columns]) == {pattern.notes["class"]}
+        marked = has_level[levels.names.index(pattern.notes["level"])]
+        marked = np.ma.masked_array(marked, np.isnan(data.values[rows]))
+        contrast = marked[:, columns].mean(axis=1) - marked[:, ~columns].mean(axis=1)
+        assert pattern.gene_columns["contrast"] == pytest.approx(contrast.tolist())
+        return
+    opposite = np.array(pattern.gene_columns.get("sign", [1] * len(rows))) < 0
+    has_level[:, opposite] = has_level[::-1, opposite]
+    is_shared = has_level.all(axis=1).any(axis=0)[columns]
+    # A course of steps also lists the condition before its first step.
+    assert is_shared[int(levels.of_steps and "model" in pattern.notes) :].all()
 
 
 @pytest.mark.parametrize("discretizer", KNOWN["discretizer"])
 @pytest.mark.parametrize("name", ON_LEVELS)
 def test_every_miner_takes_every_discretizer(name, discretizer):
-    miner = bq.miner(name, discretizer=discretizer, **QUICK.get(name, {}))
-    for _, data in cases():
-        with suppress(bq.InputError):
-            assert bq.mine(data.take(slice(20), slice(12)), miner).patterns.n_genes.all()
+    miner = bq.miner(name, discretizer=discretizer, **EXACT.get(name, {}))
+    for case, whole in cases():
+        data = whole.take(slice(20), slice(12))
+        if discretizer == "ocdd" and data.labels.nunique() == 1:
+            with pytest.raises(bq.NotApplicable, match="two or more"):
+                bq.mine(data, miner)
+            continue
+        result = bq.mine(data, miner)
+        assert len(result.patterns) or case != ORDINARY
+        if len(result.patterns):
+            prepared = bq.prepare_like(result, data)
+            levels = miner.discretizer.discretize(prepared)
+            for pattern in result.patterns:
+                assert_follows_levels(pattern, levels, prepared)
 
 
 @pytest.mark.parametrize(
