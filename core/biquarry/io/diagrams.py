@@ -1,4 +1,4 @@
-"""Graphs, contexts and levels as single files for other programs. None replaces a file."""
+"""Writing graphs, formal contexts and levels for other programs. No file is ever replaced."""
 
 from collections.abc import Callable
 from os import PathLike
@@ -15,17 +15,41 @@ from biquarry.model.errors import InputError, suggestion
 from biquarry.model.levels import Levels
 from biquarry.model.result import Graph, Result
 
-_SHOWN = 4  # names in a node's label
+_NAMES_IN_LABEL = 4  # A node's label lists this many names, and counts the rest.
 
 
 def write_graph(result: Result, name: str, path: str | PathLike[str]) -> None:
-    """Write one of a result's graphs as .graphml or .dot."""
+    """Write one of a result's graphs for Cytoscape, Gephi or Graphviz.
+
+    Parameters
+    ----------
+    result : Result
+        A result that has graphs.
+    name : str
+        A key of `result.graphs`.
+    path : str or path
+        A new file that ends in .graphml or .dot.
+
+    Raises
+    ------
+    InputError
+        If there is no such graph, or the file exists or has another ending.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> data = bq.Dataset(np.array([[1.0, 1.0], [1.0, 0.0]]), ["a", "b"], ["x", "y"])
+    >>> result = bq.mine(data, bq.miner("fca", keep="all"), transform="none")
+    >>> bq.write_graph(result, "lattice", "lattice.dot")
+    >>> Path("lattice.dot").read_text().splitlines()[0]
+    'digraph {'
+    """
     import networkx as nx
 
     if name not in result.graphs:
         raise InputError(f"The result has no graph {name!r}. {suggestion(name, result.graphs)}")
     graph = result.graphs[name].copy()
-    if isinstance(result.graphs.given[name], SetOrder):  # its nodes are the patterns
+    if isinstance(result.graphs.given[name], SetOrder):  # Its nodes are the patterns.
         for number, pattern in enumerate(result.patterns):
             levels = pattern.condition_columns.get("level", [""] * len(pattern.conditions))
             intent = [
@@ -41,7 +65,30 @@ def write_graph(result: Result, name: str, path: str | PathLike[str]) -> None:
 
 
 def write_levels(levels: Levels, data: Dataset, path: str | PathLike[str]) -> None:
-    """Write each cell's level as .tsv, or the formal context as Burmeister's .cxt."""
+    """Write a discretized matrix as a table of levels, or as a formal context.
+
+    Parameters
+    ----------
+    levels : Levels
+        The levels, as from `discretize`.
+    data : Dataset
+        The data that they belong to, which give the ids.
+    path : str or path
+        A new file that ends in .tsv for the table, or in .cxt for Burmeister's format.
+
+    Raises
+    ------
+    InputError
+        If the file exists or has another ending.
+
+    Examples
+    --------
+    >>> data = bq.Dataset(np.array([[1.0, 1.0], [1.0, 0.0]]), ["a", "b"], ["x", "y"])
+    >>> levels = bq.Levels(["high"], np.array([[0, 0], [0, -1]]))
+    >>> bq.write_levels(levels, data, "context.cxt")
+    >>> bq.read("context.cxt").values.tolist()
+    [[1.0, 1.0], [1.0, 0.0]]
+    """
     _write_new(
         Path(path),
         {
@@ -68,8 +115,8 @@ def _write_dot(graph: Graph, path: Path) -> None:
 
     def shortened(text: object) -> str:
         names = str(text).split(", ")
-        more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
-        return ", ".join(names[:_SHOWN]) + more
+        more = f" and {len(names) - _NAMES_IN_LABEL} more" if len(names) > _NAMES_IN_LABEL else ""
+        return ", ".join(names[:_NAMES_IN_LABEL]) + more
 
     kind, link = ("digraph", "->") if graph.is_directed() else ("graph", "--")
     nodes = (

@@ -1,4 +1,4 @@
-"""A matrix cut into named levels."""
+"""A discretized matrix, whose entries are named levels such as down and up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,9 +12,26 @@ from biquarry.model.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """Each cell's level, as a position in `names`, or -1 for none.
+    """The level of each entry of a matrix, as a discretizer returns it.
 
-    Where levels overlap, `second` holds a cell's other level. `cuts` has the cut points.
+    Parameters
+    ----------
+    names : sequence of str
+        The names of the levels, from the lowest to the highest.
+    first : ndarray of int, of shape (n_genes, n_conditions)
+        Each entry's level as a position in `names`, or -1 for none.
+    second : ndarray of int, optional
+        If levels overlap, each entry's other level, or -1 for none.
+    cuts : DataFrame, optional
+        The cut points between the levels.
+    of_steps : bool, default False
+        Whether a level describes the change from the previous condition, instead of the value.
+
+    Examples
+    --------
+    >>> levels = bq.Levels(["down", "up"], np.array([[0, -1, 1]]))
+    >>> levels.mask("up").tolist()
+    [[False, False, True]]
     """
 
     names: Sequence[str]
@@ -22,23 +39,25 @@ class Levels:
     second: Ints | None = None
     cuts: pd.DataFrame = field(default_factory=pd.DataFrame)
     of_steps: bool = False
-    """Whether a cell's level is that of the step to it from the condition before."""
 
     def mask(self, name: str) -> Mask:
-        """The cells that have this level."""
+        """A boolean genes x conditions array of the entries that have the level `name`."""
         level = self.names.index(name)
         found: Mask = self.first == level
         return found if self.second is None else found | (self.second == level)
 
     def to_frame(self, data: Dataset) -> pd.DataFrame:
-        """Each cell's level by name: empty for none, and joined by + for two."""
-        cells = np.array([*self.names, ""], object)[self.first]
+        """The levels by name, with the ids of `data`. Two levels are joined by +; none is empty."""
+        entries = np.array([*self.names, ""], object)[self.first]
         if self.second is not None:
-            cells += np.array([*(f"+{name}" for name in self.names), ""], object)[self.second]
-        return pd.DataFrame(cells, data.genes, data.conditions)
+            entries += np.array([*(f"+{name}" for name in self.names), ""], object)[self.second]
+        return pd.DataFrame(entries, data.genes, data.conditions)
 
     def to_context(self, data: Dataset) -> pd.DataFrame:
-        """Genes x attributes: `CONDITION=LEVEL`, or just the conditions if there is one level."""
+        """The formal context, as a boolean table of genes x attributes with the ids of `data`.
+
+        An attribute is named `CONDITION=LEVEL`, or just `CONDITION` if there is one level.
+        """
         suffixes = [f"={name}" for name in self.names] if len(self.names) > 1 else [""]
         columns = [condition + suffix for suffix in suffixes for condition in data.conditions]
         return pd.DataFrame(

@@ -9,10 +9,27 @@ import numpy as np
 
 @dataclass(frozen=True, init=False)
 class Pattern:
-    """A set of genes and a set of conditions, by id, with scores.
+    """A set of genes and a set of conditions, with scores.
 
-    `gene_columns` has one value for each gene (such as its sign), `condition_columns` one for each
-    condition. `errors` are the (gene, condition) cells that the pattern tolerates.
+    Parameters
+    ----------
+    genes, conditions : iterable of str
+        The ids. A Python set is sorted, and anything else keeps its order.
+    scores : mapping of str to float, optional
+        Numbers that describe the whole pattern.
+    notes : mapping of str to str, optional
+        Text that describes the whole pattern.
+    gene_columns : mapping of str to iterable, optional
+        Columns with one value for each gene, such as `sign`.
+    condition_columns : mapping of str to iterable, optional
+        Columns with one value for each condition, such as `level`.
+    errors : iterable of (str, str), optional
+        The (gene, condition) entries that do not fit the pattern, but are tolerated.
+
+    Examples
+    --------
+    >>> bq.Pattern(["TP53", "MYC"], ["ko"], {"score": 2.5}, gene_columns={"sign": [1, -1]})
+    Pattern(2 genes x 1 conditions, score=2.5)
     """
 
     genes: list[str]

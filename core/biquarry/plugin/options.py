@@ -10,7 +10,48 @@ from biquarry.plugin.settings import Settings
 
 
 class ReadOptions(Settings):
-    """Each is needed only where the file leaves a doubt, or to join another file."""
+    """The options of `read`, as a reader plugin receives them.
+
+    Each is needed only where a file is ambiguous, or to join another file to it.
+
+    Parameters
+    ----------
+    samples, gene_info : path, optional
+        A sample sheet or CLS file, and a gene table, to join to the matrix.
+    label : str, optional
+        The sample column that holds the classes, if it is not called label or class.
+    truth : path, optional
+        Known biclusters as JSON, or known gene modules as GMT.
+    samples_in_rows : bool, default False
+        Whether the genes are the columns.
+    id_column : str, optional
+        The column that holds the ids.
+    annotations, measurements : list of str, optional
+        Columns that hold no measurements, and columns that do, whatever their names suggest.
+    categorical : list of str, optional
+        Genes whose values are categories.
+    duplicates : {"keep", "mean", "max-variance"}, default "keep"
+        Keep repeated ids as ID#2 and so on, or merge them.
+    order_by : str, optional
+        The sample column that orders the conditions, or "file" for the order in the file.
+    sheet, layer : str, optional
+        The sheet of a workbook, and the layer of an AnnData or "raw".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, default "utf-8"
+        The encoding of text that has no byte order mark.
+    format : str, optional
+        The name of the reader, if the file's name does not tell.
+    max_cells : int, default 10**9
+        The most entries that the matrix may have.
+
+    Examples
+    --------
+    >>> bq.ReadOptions(max_cells=100).check_size(20, 10)
+    Traceback (most recent call last):
+        ...
+    biquarry.model.errors.InputError: It has at least 20 x 10 entries, and the limit is 100...
+    """
 
     samples: Path | None = Field(
         default=None, description="A sample sheet, joined by id, or a CLS file."
@@ -43,12 +84,12 @@ class ReadOptions(Settings):
     max_cells: int = Field(default=10**9, ge=1, description="Refuse a larger matrix.")
 
     def check_size(self, n_rows: int, n_columns: int) -> None:
-        """Refuse a matrix past the limit. A reader calls this before it takes the memory."""
+        """Raise an InputError if a matrix exceeds `max_cells`. Call it before allocating one."""
         if n_rows * n_columns > self.max_cells:
             raise InputError(
-                f"It has at least {n_rows:,} x {n_columns:,} cells, and the limit is "
+                f"It has at least {n_rows:,} x {n_columns:,} entries, and the limit is "
                 f"{self.max_cells:,}. Raise it with --max-cells (the option max_cells) if you have "
-                "8 bytes of memory for each cell, several times over."
+                "8 bytes of memory for each entry, several times over."
             )
 
     def names_column(self, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Readers: each opens one kind of file, and leaves the understanding of its cells to the core."""
+"""The built-in readers. Each opens one kind of file, and the core interprets the table in it."""
 
 from biquarry import Reader, hookimpl
 from biquarry_plugins.readers.contexts import Burmeister, Fimi

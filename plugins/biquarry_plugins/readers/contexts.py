@@ -18,7 +18,7 @@ class Burmeister(Reader):
     def read(self, path: Path, options: ReadOptions) -> Matrix:
         with open_text(path, options.encoding) as text:
             first, *lines = [line.strip() for line in text if line.strip()] or [""]
-        if lines and not lines[0].isdecimal():  # the context's name
+        if lines and not lines[0].isdecimal():  # This line is the context's name.
             del lines[0]
         if first != "B" or len(lines) < 2 or not "".join(lines[:2]).isdecimal():
             raise InputError(

@@ -27,14 +27,14 @@ class GeoSeries(Reader):
         rows = list(csv.reader(about_samples, delimiter="\t"))
         ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
         info: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for key, *cells in rows:
-            for sample, cell in zip(ids, cells, strict=False):
+        for key, *entries in rows:
+            for sample, entry in zip(ids, entries, strict=False):
                 # One line may hold different characteristics for different samples.
-                tag, colon, value = cell.partition(": ")
+                tag, colon, value = entry.partition(": ")
                 if key.startswith("!Sample_characteristics") and colon:
                     _add(info, f"{tag}_ch2" if key.endswith("_ch2") else tag, sample, value)
-                elif key.startswith(("!Sample_title", "!Sample_source", "!Sample_char")) and cell:
-                    _add(info, key.removeprefix("!Sample_"), sample, cell)
+                elif key.startswith(("!Sample_title", "!Sample_source", "!Sample_char")) and entry:
+                    _add(info, key.removeprefix("!Sample_"), sample, entry)
         table = read_delimited(path, options, skip=len(lines), delimiter="\t")
         return replace(table, id_position=0, n_leading=1, sample_info=pd.DataFrame(info))
 

@@ -20,7 +20,7 @@ class H5ad(Reader):
             import anndata
         except ImportError:
             raise InputError("Reading it needs another package: pip install anndata") from None
-        with warnings.catch_warnings(action="ignore"):  # about parts that are not used here
+        with warnings.catch_warnings(action="ignore"):  # They concern parts that are not read here.
             adata = anndata.read_h5ad(path, backed="r")
         try:
             return matrix_of_anndata(adata, options)
@@ -82,5 +82,5 @@ def _only(folder: Path, prefix: str, *patterns: str) -> Path:
 
 def _table(path: Path) -> pd.DataFrame:
     with open_text(path) as text:
-        rows = [[cell.strip() for cell in line.split("\t")] for line in text if line.strip()]
+        rows = [[field.strip() for field in line.split("\t")] for line in text if line.strip()]
     return pd.DataFrame(rows).set_index(0) if rows else pd.DataFrame()

@@ -1,4 +1,4 @@
-"""General tables."""
+"""Readers of general tables: delimited text, Parquet and workbooks."""
 
 import re
 import zipfile
@@ -45,12 +45,12 @@ class Parquet(Reader):
             options.check_size(file.metadata.num_rows, file.metadata.num_columns - 1)
             stored = file.read()
         frame = stored.to_pandas()
-        if frame.index.name == "__null_dask_index__":  # Dask's name for an index without one
+        if frame.index.name == "__null_dask_index__":  # Dask writes this for an unnamed index.
             frame.index.name = None
         table = table_of_frame(frame)
         if (stored.schema.pandas_metadata or {}).get("index_columns"):
             return table
-        return Table(table.header[1:], table.columns[1:])  # the row numbers are not the file's
+        return Table(table.header[1:], table.columns[1:])  # Drop the row numbers that pandas added.
 
 
 class Workbook(Reader):
@@ -90,7 +90,7 @@ def _sheet(names: list[str], wanted: str | None, book: Any) -> str:
 
 
 def _check_declared_sizes(path: Path, options: ReadOptions) -> None:
-    """A sheet is loaded as a full grid, so look first at the range that each one declares."""
+    """Refuse a workbook whose declared range is too large, before a sheet is loaded in full."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
@@ -102,7 +102,7 @@ def _check_declared_sizes(path: Path, options: ReadOptions) -> None:
                 options.check_size(int(corner[2]) - 1, width - 1)
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
+def _text(entry: object) -> str:
+    if isinstance(entry, float):
+        return repr(entry).removesuffix(".0")
+    return str(entry).removesuffix(" 00:00:00") if isinstance(entry, datetime) else str(entry)

@@ -1,1 +1,6 @@
-"""The one path from a file's cells to a Dataset, and the files that are joined to it."""
+"""Reading matrices, and the sample sheets, gene tables and gene sets that go with them.
+
+A reader plugin returns a Table or a Matrix (`files`). A Table's columns are given roles (`roles`,
+`frame_roles`) and parsed into a Matrix (`matrix`). `assemble` joins the other files to it and
+returns the Dataset.
+"""

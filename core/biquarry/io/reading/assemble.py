@@ -1,4 +1,4 @@
-"""From what a reader returns, and the files that go with it, to a Dataset."""
+"""Building a Dataset from a reader's output, a sample sheet, a gene table and a truth."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -30,19 +30,23 @@ _DATE = re.compile(
 
 
 def assemble(
-    cells_for: Callable[[ReadOptions], Table | Matrix],
+    read: Callable[[ReadOptions], Table | Matrix],
     given: Mapping[str, Any],
     path: Path | None = None,
 ) -> Dataset:
-    """Read with the `given` options, in which a table to join may also be a DataFrame."""
+    """Call `read` with the `given` options, and build the Dataset from what it returns.
+
+    The options `samples` and `gene_info` may be DataFrames. `path` is named in error messages and
+    recorded as the data's origin.
+    """
     frames = {k: v for k, v in given.items() if k in ("samples", "gene_info") and _is_frame(v)}
     options = ReadOptions.parse({k: v for k, v in given.items() if k not in frames}, "Reading")
     sheets = {key: frame_as_sheet(pd.DataFrame(frame)) for key, frame in frames.items()}
     for key in ("samples", "gene_info"):
         if (file := getattr(options, key)) and not plain_name(file).endswith(".cls"):
             sheets[key] = read_sheet(file, options.encoding)
-    matrix = cells_for(options)
-    with _naming(path):
+    matrix = read(options)
+    with _naming_the_file(path):
         if isinstance(matrix, Table):
             sample_ids = set(sheets["samples"].to_numpy().ravel()) if "samples" in sheets else set()
             matrix = to_matrix(matrix, options, sample_ids - {""})
@@ -56,7 +60,7 @@ def assemble(
     truth = read_truth(options.truth, genes, conditions) if options.truth else None
     origin = {"path": str(path), "options": options.model_dump(mode="json", exclude_defaults=True)}
     matrix.values.flags.writeable = False
-    with _naming(path):
+    with _naming_the_file(path):
         return Dataset(
             matrix.values,
             genes,
@@ -65,7 +69,7 @@ def assemble(
             matrix.conditions,
             _label_column(matrix.conditions, options.label),
             matrix.categories,
-            ordered=options.order_by is not None or _are_rising_numbers(conditions),
+            ordered=options.order_by is not None or _are_increasing_numbers(conditions),
             truth=truth,
             origin=origin if path else {},
             notes=[*matrix.notes, *_date_notes(genes)],
@@ -76,7 +80,7 @@ def _is_frame(value: object) -> bool:
     return isinstance(value, pd.DataFrame | pd.Series)
 
 
-def _naming(path: Path | None) -> AbstractContextManager[None]:
+def _naming_the_file(path: Path | None) -> AbstractContextManager[None]:
     return reading(path) if path else nullcontext()
 
 
@@ -96,6 +100,7 @@ def _joined(matrix: Matrix, sheets: Mapping[str, pd.DataFrame], options: ReadOpt
 
 
 def _sorted(matrix: Matrix, column: str | None) -> Matrix:
+    """The matrix with its conditions in the order of a numeric sample column."""
     if column is None or column == "file":
         return matrix
     samples = matrix.conditions
@@ -106,7 +111,7 @@ def _sorted(matrix: Matrix, column: str | None) -> Matrix:
     return replace(matrix, values=matrix.values[:, order], conditions=samples.iloc[order])
 
 
-def _are_rising_numbers(names: pd.Index) -> bool:
+def _are_increasing_numbers(names: pd.Index) -> bool:
     numbers = pd.to_numeric(names.tolist(), errors="coerce").astype(float)
     return bool((np.diff(numbers, prepend=-np.inf) > 0).all())
 
@@ -121,7 +126,7 @@ def _label_column(samples: pd.DataFrame, asked: str | None) -> str | None:
 
 
 def _with_label(matrix: Matrix, asked: str | None) -> Matrix:
-    """Classes are text, even where they look like numbers."""
+    """Store the labels as text, and note those that differ only in case or a final dot."""
     if (label := _label_column(matrix.conditions, asked)) is None:
         return matrix
     classes = matrix.conditions[label].convert_dtypes().astype("string")

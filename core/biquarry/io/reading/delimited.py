@@ -1,4 +1,4 @@
-"""Delimited text as a Table."""
+"""Reading delimited text, such as TSV and CSV, into a Table."""
 
 import csv
 import re
@@ -10,7 +10,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from biquarry.io.reading.layout import HEAD_ROWS, REMARKS, Row, find_header
+from biquarry.io.reading.layout import COMMENT_MARKS, HEAD_ROWS, Row, find_header
 from biquarry.io.reading.numbers import MISSING, NUMBER_LIKE, PLAIN
 from biquarry.io.reading.roles import is_annotation_name, is_id_name
 from biquarry.io.reading.text import encoding_of, open_text
@@ -21,13 +21,40 @@ from biquarry.plugin.options import ReadOptions
 
 _HEAD_CHARACTERS = 2**15
 _LONGEST_LINE = 2**26
-_BLOCK = 2**22
+_BLOCK_BYTES = 2**22
 
 
 def read_delimited(
     path: Path, options: ReadOptions, skip: int = 0, delimiter: str | None = None
 ) -> Table:
-    """The table in a text file, after its first `skip` lines."""
+    r"""Read the table in a delimited text file, for a reader plugin to return.
+
+    Titles and comments above the header are skipped.
+
+    Parameters
+    ----------
+    path : Path
+        The file, which may be compressed as .gz, .bz2 or .zst.
+    options : ReadOptions
+        The user's options, as the reader received them.
+    skip : int, default 0
+        The number of lines before the table that belong to the format.
+    delimiter : str, optional
+        The character between the columns. By default it is detected.
+
+    Returns
+    -------
+    Table
+        The header and the columns below it.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("a.csv").write_text("gene,wt,ko\nTP53,1.5,2\nMYC,0.5,3\n")
+    >>> table = bq.read_delimited(Path("a.csv"), bq.ReadOptions())
+    >>> table.header, table.text(0)
+    (['gene', 'wt', 'ko'], ['TP53', 'MYC'])
+    """
     with open_text(path, options.encoding) as text:
         skipped = sum(map(len, islice(text, skip)))
         lines = _head(text)
@@ -38,20 +65,22 @@ def read_delimited(
         n_samples = len(header) - 1 - sum(map(is_annotation_name, header[1:]))
         _check_size(path, n_samples, skip + ends[start], options)
         comma_likely = delimiter == ";" or _points_look_like_thousands(rows[start + 1 :])
-        numeric = set() if comma_likely else _plain_columns(header, rows[start + 1 :], options)
-        # Each block pays for every column, so a wide table gets larger ones.
-        block = max(_BLOCK, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines))))
-        body = _Body(path, options, delimiter, len(header), skip + ends[start], block)
+        numeric = set() if comma_likely else _numeric_columns(header, rows[start + 1 :], options)
+        # Arrow has a fixed cost for each column of each block, so wide tables get larger blocks.
+        block = max(
+            _BLOCK_BYTES, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines)))
+        )
+        body = _BodyParser(path, options, delimiter, len(header), skip + ends[start], block)
         try:
             columns = body.read(numeric)
-        except pa.ArrowInvalid:  # some cell further down is no plain number
+        except pa.ArrowInvalid:  # An entry further down is not a plain number.
             columns = body.read(set())
-    pa.default_memory_pool().release_unused()  # the parser's buffers, before the matrix is made
+    pa.default_memory_pool().release_unused()  # Free the parser's buffers for the matrix.
     return Table(header, columns, decimal_comma_likely=comma_likely)
 
 
 def _head(text: TextIO) -> list[str]:
-    """Enough whole lines to tell the layout."""
+    """The first lines, enough of them to find the delimiter and the header."""
     lines: list[str] = []
     n_rows = size = 0
     while n_rows < HEAD_ROWS and (n_rows < 8 or size < _HEAD_CHARACTERS):
@@ -60,76 +89,85 @@ def _head(text: TextIO) -> list[str]:
         if len(line) == _LONGEST_LINE:
             raise InputError(f"A line is longer than the limit of {_LONGEST_LINE:,} characters.")
         lines.append(line)
-        n_rows, size = n_rows + (not line.startswith(REMARKS)), size + len(line)
+        n_rows, size = n_rows + (not line.startswith(COMMENT_MARKS)), size + len(line)
     return lines
 
 
 def _delimiter(lines: Sequence[str]) -> str:
     from clevercsv import Sniffer
 
-    sample = [line for line in lines if line.strip() and not line.startswith(REMARKS)][-20:]
+    sample = [line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS)][-20:]
     while len(sample) > 2 and sum(map(len, sample)) > 2**11:
         del sample[0]
     dialect = Sniffer().sniff("".join(sample)[: 2**16].replace("\0", ""), delimiters="\t;,| ")
     if dialect is None:
-        raise InputError("Its separator is unclear. Save it with tabs or commas between the cells.")
+        raise InputError("Its separator is unclear. Save it with tabs or commas between columns.")
     return str(dialect.delimiter or "\t")
 
 
 def _split(lines: Sequence[str], delimiter: str) -> tuple[list[Row], list[int]]:
-    """The rows in some lines, and the line after each."""
+    """The rows in some lines, and the number of the line on which each row ends."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
     try:
-        found = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+        found = [([entry.strip() for entry in row], reader.line_num) for row in reader]
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num} is no row of a table: {error}.") from None
     return [row for row, _ in found], [end for _, end in found]
 
 
 def _check_size(path: Path, n_samples: int, skip: int, options: ReadOptions) -> None:
-    """Count the lines first, unless the file is too small to hold too many cells."""
-    packed = plain_name(path) != path.name.lower()
-    if (
-        path.stat().st_size * (1032 if path.suffix == ".gz" else 10**6 if packed else 1)
-        > options.max_cells
-    ):
-        feeds = returns = 0
+    """Refuse too large a matrix by counting its lines. A small file needs no count."""
+    compressed = plain_name(path) != path.name.lower()
+    # gzip shrinks data at most 1,032-fold. For other formats, a million is a generous guess.
+    ratio = 1032 if path.suffix == ".gz" else 10**6 if compressed else 1
+    if path.stat().st_size * ratio > options.max_cells:
+        n_line_feeds = n_carriage_returns = 0
         with pa.input_stream(path) as stream:
-            while block := stream.read(_BLOCK):
-                feeds += block.count(b"\n")
-                returns += 0 if feeds else block.count(b"\r")
-                options.check_size(max(feeds, returns) - skip, n_samples)
+            while block := stream.read(_BLOCK_BYTES):
+                n_line_feeds += block.count(b"\n")
+                n_carriage_returns += 0 if n_line_feeds else block.count(b"\r")
+                options.check_size(max(n_line_feeds, n_carriage_returns) - skip, n_samples)
 
 
 def _points_look_like_thousands(rows: Sequence[Row]) -> bool:
-    """As in 950, 1.174 and 27.363: whole numbers below 1,000, or else three decimals."""
-    numbers = (cell for row in rows for cell in row[1:] if cell != "0" and PLAIN.fullmatch(cell))
+    """Whether points seem to separate thousands, as in a table of 950, 1.174 and 27.363."""
+    numbers = (
+        entry for row in rows for entry in row[1:] if entry != "0" and PLAIN.fullmatch(entry)
+    )
     whole = grouped = 0
-    for cell in numbers:
-        if not re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})?", cell):
+    for entry in numbers:
+        if not re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})?", entry):
             return False
-        whole, grouped = whole + ("." not in cell), grouped + ("." in cell)
+        whole, grouped = whole + ("." not in entry), grouped + ("." in entry)
     return 0 < grouped <= 4 * whole
 
 
-def _plain_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> set[int]:
-    """The columns to parse straight into doubles, which halves the time and the memory."""
+def _numeric_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> set[int]:
+    """The columns that Arrow can parse directly as floats, which saves time and memory."""
     rows = [row for row in rows if len(row) == len(header)]
     words = set(filterfalse(PLAIN.fullmatch, set().union(*rows) - MISSING))
-    odd = {(position, cell) for row in rows for position, cell in enumerate(row) if cell in words}
-    if options.decimal == "," or any(i and NUMBER_LIKE.fullmatch(cell) for i, cell in odd):
+    not_numbers = {
+        (position, entry) for row in rows for position, entry in enumerate(row) if entry in words
+    }
+    if options.decimal == "," or any(
+        i and NUMBER_LIKE.fullmatch(entry) for i, entry in not_numbers
+    ):
         return set()
     first = next((i for i in range(len(header)) if any(row[i] for row in rows)), len(header))
-    kept = {
+    kept_as_text = {
         i
         for i, name in enumerate(header)
         if is_id_name(name) or is_annotation_name(name) or options.names_column(name)
     }
-    return set(range(first + 1, len(header))) - kept - {position for position, _ in odd}
+    return (
+        set(range(first + 1, len(header)))
+        - kept_as_text
+        - {position for position, _ in not_numbers}
+    )
 
 
-class _Body:
-    """The rows below the header."""
+class _BodyParser:
+    """Parses the rows below the header with Arrow, and explains Arrow's errors."""
 
     def __init__(
         self, path: Path, options: ReadOptions, delimiter: str, width: int, skip: int, block: int
@@ -157,7 +195,7 @@ class _Body:
                 arrow.ParseOptions(
                     delimiter=self.delimiter,
                     newlines_in_values=not numeric,
-                    invalid_row_handler=self._odd_row,
+                    invalid_row_handler=self._on_ragged_row,
                 ),
                 arrow.ConvertOptions(column_types=types, null_values=list(MISSING)),
             )
@@ -167,8 +205,8 @@ class _Body:
             raise self._explained(error) from None
         return [c if i in numeric else self._trimmed(c) for i, c in enumerate(table.columns)]
 
-    def _odd_row(self, row: Any) -> str:
-        if row.text.startswith(REMARKS) or not row.text.strip(f" \t{self.delimiter}"):
+    def _on_ragged_row(self, row: Any) -> str:
+        if row.text.startswith(COMMENT_MARKS) or not row.text.strip(f" \t{self.delimiter}"):
             return "skip"
         self.ragged.append(row)
         return "error"
@@ -186,16 +224,16 @@ class _Body:
                 f"table has {row.expected_columns}. Is the file cut short, or a quote left open?"
             )
         if "UTF8" in str(error):
-            return UnicodeError("a cell has other bytes")
+            return UnicodeError("an entry has invalid bytes")
         if re.search("Empty CSV|Could not skip", str(error)):
             return InputError("The table has no rows below its header.")
         return error
 
     def _trimmed(self, column: pa.Array) -> pa.Array:
         if pc.any(pc.match_substring(column, "\n")).as_py():
-            for cell in column.to_pylist():
-                if "\n" in cell and cell.count(self.delimiter) >= len(self.names) - 1:
+            for entry in column.to_pylist():
+                if "\n" in entry and entry.count(self.delimiter) >= len(self.names) - 1:
                     raise InputError(
-                        f"The quote before {cell[:30]!r} is left open, and hides rows."
+                        f"The quote before {entry[:30]!r} is left open, and hides rows."
                     )
         return pc.utf8_trim_whitespace(column)

@@ -1,4 +1,4 @@
-"""Repeated ids."""
+"""Numbering or merging the repeated ids of genes and samples."""
 
 import warnings
 from collections import Counter
@@ -42,25 +42,25 @@ def with_distinct_ids(matrix: Matrix) -> Matrix:
 
 
 def merged(matrix: Matrix, how: str) -> Matrix:
-    """Merge each numbered repeat into the first, as their mean or the most varied."""
+    """Replace the repeats of each id by their mean, or by the one with the largest variance."""
     if matrix.categories and ID_IN_FILE in matrix.conditions:
         raise InputError("Repeated samples cannot be merged where some genes are categorical.")
     values, genes = _merged_rows(matrix.values, matrix.genes, how)
-    across, conditions = _merged_rows(values.T, matrix.conditions, how)
-    return replace(matrix, values=across.T, genes=genes, conditions=conditions)
+    transposed, conditions = _merged_rows(values.T, matrix.conditions, how)
+    return replace(matrix, values=transposed.T, genes=genes, conditions=conditions)
 
 
 def _merged_rows(values: Floats, info: pd.DataFrame, how: str) -> tuple[Floats, pd.DataFrame]:
     if ID_IN_FILE not in info:
         return values, info
     groups, ids = pd.factorize(info[ID_IN_FILE])
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # all-missing rows
-        spread = (
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A row may be all NaN.
+        variances = (
             np.nan_to_num(np.nanvar(values, axis=1), nan=-1)
             if how == "max-variance"
             else 0 * groups
         )
-    chosen = pd.Series(spread).groupby(groups).idxmax().to_numpy()
+    chosen = pd.Series(variances).groupby(groups).idxmax().to_numpy()
     values = (
         pd.DataFrame(values).groupby(groups).mean().to_numpy() if how == "mean" else values[chosen]
     )

@@ -12,7 +12,7 @@ from biquarry.plugin.registry import registry
 
 
 def reader_for(path: Path, options: ReadOptions) -> Reader:
-    """The reader that is named, or the last registered that knows the file, or the fallback."""
+    """The reader that `format` names, or else the last registered one that knows the file."""
     if options.format:
         return registry().create(Reader, options.format, {})
     readers = [
@@ -26,7 +26,7 @@ def reader_for(path: Path, options: ReadOptions) -> Reader:
 
 
 def read_cells(path: Path, options: ReadOptions) -> Table | Matrix:
-    """What the file's reader makes of it."""
+    """Read a file with its reader, naming the file or the plugin in any error."""
     with reading(path):
         reader = reader_for(path, options)
     with blaming(reader), reading(path):

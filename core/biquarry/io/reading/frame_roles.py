@@ -7,7 +7,7 @@ is measured unless an option says otherwise. The guess only shows where the user
 from collections.abc import Collection, Sequence
 
 from biquarry.io.reading.numbers import PLAIN
-from biquarry.io.reading.roles import ROWS_INSPECTED, Kind, Roles, position_of
+from biquarry.io.reading.roles import ROWS_INSPECTED, ColumnSummary, Roles, position_of
 from biquarry.model.errors import InputError, examples
 from biquarry.model.table import Table
 from biquarry.plugin.options import ReadOptions
@@ -15,7 +15,7 @@ from biquarry.plugin.options import ReadOptions
 
 def roles_by_type(
     table: Table,
-    kinds: Sequence[Kind],
+    summaries: Sequence[ColumnSummary],
     guess: Roles,
     options: ReadOptions,
     sample_ids: Collection[str],
@@ -29,11 +29,11 @@ def roles_by_type(
     suspects = [
         i
         for i in guess.annotations
-        if types[i] != "text" and not kinds[i].text and i not in settled
+        if types[i] != "text" and not summaries[i].text and i not in settled
     ]
-    doubtful = {i for i in suspects if _holds_integers(table, kinds, i)}
+    doubtful = {i for i in suspects if _holds_integers(table, summaries, i)}
     if {types[i] for i in guess.measured} == {"integer"}:  # Fractions are no counts.
-        doubtful |= {i for i in suspects if not kinds[i].whole}
+        doubtful |= {i for i in suspects if not summaries[i].whole}
     if any(types[i] != "text" for i in guess.measured):
         doubtful |= {i for i in guess.measured if _is_numbers_as_text(table, i)}
     if guess.ids == 0 and table.id_position is None and _starts_with_integer_ids(table):
@@ -51,10 +51,10 @@ def roles_by_type(
     return roles, [note] if suspects else []
 
 
-def _holds_integers(table: Table, kinds: Sequence[Kind], position: int) -> bool:
-    """pandas stores a column of integers as floats if one of them is missing."""
+def _holds_integers(table: Table, summaries: Sequence[ColumnSummary], position: int) -> bool:
+    """Whether a column holds integers, which pandas stores as floats if one is missing."""
     has_gaps = table.columns[position].null_count > 0
-    return kinds[position].whole and (table.column_types[position] == "integer" or has_gaps)
+    return summaries[position].whole and (table.column_types[position] == "integer" or has_gaps)
 
 
 def _is_numbers_as_text(table: Table, position: int) -> bool:

@@ -1,4 +1,4 @@
-"""DataFrames and AnnData objects, in and out."""
+"""Converting pandas DataFrames and AnnData objects."""
 
 import json
 from collections import Counter
@@ -18,7 +18,7 @@ from biquarry.model.result import Result
 from biquarry.model.table import ColumnType, Matrix, Table
 from biquarry.plugin.options import ReadOptions
 
-_LONG = 10**10  # Arrow prints doubles from here on with an exponent
+_LONG_INTEGER = 10**10  # Arrow prints a float of this size with an exponent, which spoils an id.
 # The keys come from pandas' infer_dtype. A mixed column has numbers beside a row of categories.
 _NUMERIC_TYPES: dict[str, ColumnType] = {
     "integer": "integer",
@@ -42,16 +42,37 @@ def from_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> Dataset:
 
 
 def from_anndata(adata: Any, options: Mapping[str, Any]) -> Dataset:
+    """The Dataset in an AnnData, with `var` and `obs` as its gene and sample tables."""
     return assemble(lambda parsed: matrix_of_anndata(adata, parsed), options)
 
 
 def table_of_frame(frame: pd.DataFrame) -> Table:
-    """A DataFrame's cells. Its index gives the ids, unless it only numbers rows that have names."""
+    """Convert a DataFrame to a Table, for a reader plugin to return.
+
+    The columns then get their roles as those of a text file do. To get a Dataset from your own
+    DataFrame, use `Dataset.from_frame`, which goes by the column types.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index gives the ids. An unnamed index of integers gives way to a first column of ids.
+
+    Returns
+    -------
+    Table
+        The index, followed by the frame's columns.
+
+    Examples
+    --------
+    >>> table = bq.table_of_frame(pd.DataFrame({"wt": [1.5, 0.5]}, index=["TP53", "MYC"]))
+    >>> table.header, table.text(0)
+    (['id', 'wt'], ['TP53', 'MYC'])
+    """
     frame = frame.infer_objects()
     header = [_name(column) for column in frame.columns]
-    kinds = Counter(dtype.kind for dtype in frame.dtypes)
-    is_binary = kinds["b"] > kinds["f"] + kinds["i"] + kinds["u"]
-    columns = [_cells(frame.iloc[:, position], is_binary) for position in range(len(header))]
+    n_of_kind = Counter(dtype.kind for dtype in frame.dtypes)
+    is_binary = n_of_kind["b"] > n_of_kind["f"] + n_of_kind["i"] + n_of_kind["u"]
+    columns = [_as_arrow(frame.iloc[:, position], is_binary) for position in range(len(header))]
     ids = pa.array([_name(name) for name in frame.index], pa.string())
     if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
         return Table(["", *header], [ids, *columns])
@@ -59,7 +80,26 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
 
 
 def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
-    """`X`, or the layer that the options name, with genes in rows."""
+    """Convert an AnnData to a Matrix, for a reader plugin to return.
+
+    Parameters
+    ----------
+    adata : AnnData
+        Cells or samples in rows, and genes in columns.
+    options : ReadOptions
+        Its `layer` names a layer, or `raw`, to take instead of `X`.
+
+    Returns
+    -------
+    Matrix
+        The values with genes in rows, and copies of `var` and `obs`.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> bq.matrix_of_anndata(AnnData(np.ones((2, 3))), bq.ReadOptions()).values.shape
+    (3, 2)
+    """
     layers = [*adata.layers] if adata.raw is None else [*adata.layers, "raw"]
     if options.layer is not None and options.layer not in layers:
         raise InputError(
@@ -70,9 +110,9 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     stored = holder.X if options.layer in (None, "raw") else adata.layers[options.layer]
     if stored is None:
         raise InputError(f"It has no X. Name a layer with --layer: {examples(layers)}.")
-    cells = stored[:]
-    dense = cells.T.astype(float).toarray(order="C") if hasattr(cells, "toarray") else cells.T
-    values = np.array(dense, float, order="C", copy=not hasattr(cells, "toarray") or None)
+    entries = stored[:]
+    dense = entries.T.astype(float).toarray(order="C") if hasattr(entries, "toarray") else entries.T
+    values = np.array(dense, float, order="C", copy=not hasattr(entries, "toarray") or None)
     return Matrix(values, holder.var.copy(), adata.obs.copy())
 
 
@@ -102,25 +142,29 @@ def _name(label: Any) -> str:
     return "" if pd.api.types.is_scalar(label) and pd.isna(label) else str(label)
 
 
-def _cells(column: pd.Series, is_binary: bool) -> pa.Array:
-    """Doubles or text. Flags among numbers are text, and so are long ids, to keep each digit."""
+def _as_arrow(column: pd.Series, is_binary: bool) -> pa.Array:
+    """A column as floats or text. Long integers, and booleans beside numbers, become text."""
     is_flag = column.dtype.kind == "b" and not is_binary
-    is_long = column.dtype.kind in "iu" and (column >= _LONG).any()
+    is_long = column.dtype.kind in "iu" and (column >= _LONG_INTEGER).any()
     if pd.api.types.is_numeric_dtype(column) and not is_flag and not is_long:
         return pa.array(column.to_numpy(float, na_value=np.nan), from_pandas=True)
-    return pa.array([_name(cell).strip() for cell in column], pa.string())
+    return pa.array([_name(entry).strip() for entry in column], pa.string())
 
 
 def _typed_categorical(frame: pd.DataFrame, options: Mapping[str, Any]) -> list[str]:
-    """Columns of the category type where samples are in rows; else rows of words among numbers."""
+    """The genes that their type shows to be categorical.
+
+    With samples in rows, they are the columns of the `category` type. With genes in rows, they are
+    the rows of strings in a frame whose other rows hold numbers.
+    """
     if options.get("samples_in_rows"):
         typed = frame.select_dtypes("category").columns
         others = (options.get("label"), *options.get("annotations", []))
         return [name for name in map(_name, typed) if name not in others]
-    loose = frame.loc[:, frame.dtypes == np.dtype(object)]
-    if not loose.shape[1] or frame.select_dtypes("number").shape[1]:
+    untyped = frame.loc[:, frame.dtypes == np.dtype(object)]
+    if not untyped.shape[1] or frame.select_dtypes("number").shape[1]:
         return []
-    words = loose.map(lambda cell: isinstance(cell, str))
-    wordy = (words | loose.isna()).all(axis=1) & words.any(axis=1)
-    names = [] if wordy.all() else map(_name, frame.index[wordy])
+    is_text = untyped.map(lambda entry: isinstance(entry, str))
+    is_text_row = (is_text | untyped.isna()).all(axis=1) & is_text.any(axis=1)
+    names = [] if is_text_row.all() else map(_name, frame.index[is_text_row])
     return [name for name in names if name != options.get("label")]

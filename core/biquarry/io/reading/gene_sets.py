@@ -10,7 +10,7 @@ from pathlib import Path
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.numbers import MISSING_TEXT
 from biquarry.io.reading.ontology import read_gaf
-from biquarry.io.reading.roles import is_id_name, position_of, simple
+from biquarry.io.reading.roles import is_id_name, normalised_name, position_of
 from biquarry.io.reading.sheets import read_sheet
 from biquarry.io.reading.text import open_text, reading
 from biquarry.model.errors import InputError, examples
@@ -47,9 +47,34 @@ def read_gene_sets(
     term_column: str | None = None,
     ids: Collection[str] = (),
 ) -> DescribedSets:
-    """Read a GMT file, a long table of gene and term, or a GAF file with its OBO `ontology`.
+    r"""Read gene sets from a GMT file, a long table of gene and term, or a GAF file.
 
-    A GAF file's genes go by their symbols, or by whichever of their names are among `ids`.
+    Parameters
+    ----------
+    path : str or path
+        The file. Its ending tells the format.
+    ontology : str or path, optional
+        The OBO file, which a GAF file needs.
+    aspect : {"P", "F", "C"}, default "P"
+        For a GAF file: biological process, molecular function or cellular component.
+    term_column : str, optional
+        For a long table, the column that names the sets, if its name does not tell.
+    ids : collection of str, optional
+        For a GAF file, the data's gene ids. A gene goes by whichever of its names are among them,
+        and otherwise by its symbol.
+
+    Returns
+    -------
+    dict of str to tuple of str
+        Each set's genes by its name. The attribute `descriptions` has the sets' descriptions.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("sets.gmt").write_text("repair\tDNA repair\tBRCA1\tRAD51\n")
+    >>> sets = bq.read_gene_sets("sets.gmt")
+    >>> sets, sets.descriptions
+    ({'repair': ('BRCA1', 'RAD51')}, {'repair': 'DNA repair'})
     """
     path = Path(path)
     with reading(path):
@@ -71,7 +96,7 @@ def read_gene_sets(
 
 
 def _is_gmt(path: Path) -> bool:
-    """Some sites hand out GMT files as .txt. Unlike a table's, their lines differ in length."""
+    """Whether a file is GMT. A .txt file counts if its lines have unequal numbers of tabs."""
     if not plain_name(path).endswith(".txt"):
         return plain_name(path).endswith(".gmt")
     with open_text(path) as text:
@@ -79,12 +104,13 @@ def _is_gmt(path: Path) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _read_gmt(path: Path, *unchanged_while: int) -> DescribedSets:
+def _read_gmt(path: Path, *cache_key: int) -> DescribedSets:
+    """The sets of a GMT file. `cache_key` is its time and size, so a changed file is read again."""
     with open_text(path) as text:
         lines = [line.split("\t") for line in text.read().split("\n") if "\t" in line.strip()]
-    # A spreadsheet pads and quotes the cells, and Enrichr gives each gene a weight.
+    # A spreadsheet pads and quotes the entries, and Enrichr gives each gene a weight.
     cleaned = {
-        cell: re.sub(r",[\d.]+$", "", cell.strip().strip('"')) for cell in set().union(*lines)
+        entry: re.sub(r",[\d.]+$", "", entry.strip().strip('"')) for entry in set().union(*lines)
     }
     names = numbered(fields[0].strip().strip('"') for fields in lines)
     return DescribedSets(
@@ -99,7 +125,7 @@ def _read_gmt(path: Path, *unchanged_while: int) -> DescribedSets:
 def _read_long_table(path: Path, term_column: str | None) -> DescribedSets:
     table = read_sheet(path)
     header = list(table.columns)
-    known = [name for wanted in _TERM_NAMES for name in header if simple(name) == wanted]
+    known = [name for wanted in _TERM_NAMES for name in header if normalised_name(name) == wanted]
     term = header[position_of(term_column, header)] if term_column else next(iter(known), None)
     others = [name for name in header if name != term]
     if not others or (term is None and len(header) != 2):
@@ -107,10 +133,10 @@ def _read_long_table(path: Path, term_column: str | None) -> DescribedSets:
             f"It is unclear which of {examples(header, 10)} names the sets. A long table has a "
             "column of genes and one of terms, which the parameter term_column can name."
         )
-    likely = [name for name in others if re.search("gene|symbol|orf", simple(name))]
+    likely = [name for name in others if re.search("gene|symbol|orf", normalised_name(name))]
     gene = next(filter(is_id_name, [*likely, *others]), others[0])
     pairs = list(zip(table[gene], table[term or next(n for n in header if n != gene)], strict=True))
-    if term is None and not is_id_name(gene):  # the table has no header
+    if term is None and not is_id_name(gene):  # The table has no header.
         pairs.insert(0, (header[0], header[1]))
     sets: dict[str, dict[str, None]] = {}
     for member, name in pairs:

@@ -1,4 +1,4 @@
-"""From a table of cells to a matrix of numbers."""
+"""Turning a Table of text and numbers into a numeric Matrix with its annotations."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from biquarry.io.reading.frame_roles import roles_by_type
-from biquarry.io.reading.layout import REMARKS
+from biquarry.io.reading.layout import COMMENT_MARKS
 from biquarry.io.reading.numbers import MISSING, MISSING_TEXT, PLAIN, parse_numbers
 from biquarry.io.reading.roles import (
-    Kind,
+    ColumnSummary,
     Roles,
     assign_roles,
+    column_summaries,
     id_column,
     is_id_name,
-    kinds_of,
     position_of,
 )
 from biquarry.model.arrays import Floats, Mask
@@ -27,87 +27,99 @@ from biquarry.model.run import Run
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.options import ReadOptions
 
-# What HTSeq and STAR count beside the genes, and a spreadsheet's last row.
-_TALLY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
-_NO_QUANTITY = re.compile(r"0\d|\d+[eE]\d|\d{16}")  # ids such as 007 and 1e5
-_CMAP_MISSING = "-666"  # in the metadata of GCT files
+# HTSeq and STAR add these rows for reads that they assign to no gene.
+_COUNTER_SUMMARY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+_ID_OF_DIGITS = re.compile(r"0\d|\d+[eE]\d|\d{16}")  # Ids such as 007 and 1e5 must stay text.
+_CMAP_MISSING = "-666"  # The Connectivity Map writes this for missing metadata in GCT files.
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = ()) -> Matrix:
-    """Understand a table. Where `sample_ids` match its rows, the samples are in rows."""
-    table = _with_cluster_layout(table)
-    kinds = kinds_of(table)
-    ids = id_column(table, kinds, options)
+    """Split a table into ids, annotations and values, with the genes in rows.
+
+    If the sample sheet's `sample_ids` match the table's rows, the table is transposed.
+    """
+    table = _with_pcl_layout(table)
+    summaries = column_summaries(table)
+    ids = id_column(table, summaries, options)
     names = table.text(ids)
-    in_rows, across = (sum(name in sample_ids for name in axis) for axis in (names, table.header))
-    genes_across = options.samples_in_rows or (across <= 1 < in_rows and 2 * in_rows >= len(names))
-    roles = assign_roles(table, kinds, ids, options, genes_across, sample_ids)
+    in_rows, in_header = (
+        sum(name in sample_ids for name in axis) for axis in (names, table.header)
+    )
+    samples_in_rows = options.samples_in_rows or (
+        in_header <= 1 < in_rows and 2 * in_rows >= len(names)
+    )
+    roles = assign_roles(table, summaries, ids, options, samples_in_rows, sample_ids)
     type_notes: list[str] = []
     if table.column_types:
-        roles, type_notes = roles_by_type(table, kinds, roles, options, sample_ids)
-    _check_header(table, roles, kinds)
+        roles, type_notes = roles_by_type(table, summaries, roles, options, sample_ids)
+    _check_header(table, roles, summaries)
     header = [table.header[position] for position in roles.measured]
     measured = [table.columns[position] for position in roles.measured]
     options.check_size(len(names), len(header))
 
-    described = list(range(table.n_sample_rows))
-    if not genes_across:
-        described += [i for i, name in enumerate(names) if name == options.label]
+    sample_rows = list(range(table.n_sample_rows))
+    if not samples_in_rows:
+        sample_rows += [i for i, name in enumerate(names) if name == options.label]
     column_info = pd.DataFrame(
-        {names[i] or table.text(0)[i]: typed(_row(measured, i)) for i in described},
+        {names[i] or table.text(0)[i]: parse_annotation(_row(measured, i)) for i in sample_rows},
         range(len(header)),
     )
-    if genes_across:
+    if samples_in_rows:
         named = [position_of(name, table.header) for name in options.categorical]
-        cells = {table.header[position]: table.text(position) for position in named}
+        entries = {table.header[position]: table.text(position) for position in named}
     else:
-        cells = {name: _row(measured, _find(name, names)) for name in options.categorical}
-    categories = {name: sorted(set(found) - MISSING_TEXT) for name, found in cells.items()}
-    wordy = described + [names.index(name) for name in cells if not genes_across]
-    measured = _without_words(measured, wordy, [header.index(n) for n in cells if genes_across])
+        entries = {name: _row(measured, _find(name, names)) for name in options.categorical}
+    categories = {name: sorted(set(found) - MISSING_TEXT) for name, found in entries.items()}
+    text_rows = sample_rows + [names.index(name) for name in entries if not samples_in_rows]
+    measured = _blanked(measured, text_rows, [header.index(n) for n in entries if samples_in_rows])
 
-    def place(row: int, column: int) -> str:
+    def locate(row: int, column: int) -> str:
         return f"Row {names[row]!r}, column {header[column]!r}"
 
-    values = _stacked(parse_numbers(measured, options.decimal, table.decimal_comma_likely, place))
-    for name, found in cells.items():
-        line = np.s_[:, header.index(name)] if genes_across else np.s_[names.index(name)]
+    values = _stacked(parse_numbers(measured, options.decimal, table.decimal_comma_likely, locate))
+    for name, found in entries.items():
+        line = np.s_[:, header.index(name)] if samples_in_rows else np.s_[names.index(name)]
         values[line] = [
-            np.nan if cell in MISSING_TEXT else categories[name].index(cell) for cell in found
+            np.nan if entry in MISSING_TEXT else categories[name].index(entry) for entry in found
         ]
 
     row_info = pd.DataFrame(
-        {table.header[i] or f"column {i + 1}": typed(table.text(i)) for i in roles.annotations},
+        {
+            table.header[i] or f"column {i + 1}": parse_annotation(table.text(i))
+            for i in roles.annotations
+        },
         range(len(names)),
     )
-    kept, notes = _rows_to_keep(names, values, described)
+    kept, notes = _rows_to_keep(names, values, sample_rows)
     rows = row_info.set_axis(pd.Index([name or "unnamed" for name in names], dtype=str))[kept]
     values = values if kept.all() else values[kept]
     columns = column_info.set_axis(pd.Index(header, dtype=str))
     if table.sample_info is not None:
         columns = columns.join(table.sample_info)
     notes = [*table.notes, *_column_notes(table, roles), *type_notes, *notes]
-    if not genes_across:
+    if not samples_in_rows:
         return Matrix(values, rows, columns, categories, notes)
     if not options.samples_in_rows:
         notes.append("The sample sheet's ids match the rows, so those are the samples.")
     return Matrix(np.ascontiguousarray(values.T), columns, rows, categories, notes)
 
 
-def typed(cells: Sequence[str]) -> pd.Series:
-    """A column of annotations: numbers if that loses nothing, and otherwise text."""
-    cells = ["" if cell == _CMAP_MISSING else cell for cell in cells]
-    distinct = set(cells) - MISSING
+def parse_annotation(entries: Sequence[str]) -> pd.Series:
+    """An annotation column as numbers if that loses nothing, and otherwise as text."""
+    entries = ["" if entry == _CMAP_MISSING else entry for entry in entries]
+    distinct = set(entries) - MISSING
     if distinct and all(
-        PLAIN.fullmatch(cell) and not _NO_QUANTITY.match(cell) for cell in distinct
+        PLAIN.fullmatch(entry) and not _ID_OF_DIGITS.match(entry) for entry in distinct
     ):
-        numbers = pd.Series([None if cell in MISSING else cell for cell in cells], dtype=object)
+        numbers = pd.Series(
+            [None if entry in MISSING else entry for entry in entries], dtype=object
+        )
         return pd.to_numeric(numbers).convert_dtypes()
-    return pd.Series([None if cell in MISSING_TEXT else cell for cell in cells], dtype=object)
+    return pd.Series([None if entry in MISSING_TEXT else entry for entry in entries], dtype=object)
 
 
-def _with_cluster_layout(table: Table) -> Table:
+def _with_pcl_layout(table: Table) -> Table:
     """PCL and CDT: the columns up to GWEIGHT and the rows up to EWEIGHT are not measurements."""
     weights = [i for i, name in enumerate(table.header) if name in ("GWEIGHT", "GORDER")]
     top = table.columns[0][:20].to_pylist()
@@ -118,7 +130,7 @@ def _with_cluster_layout(table: Table) -> Table:
     return replace(table, n_sample_rows=marked[-1] + 1) if marked else table
 
 
-def _check_header(table: Table, roles: Roles, kinds: Sequence[Kind]) -> None:
+def _check_header(table: Table, roles: Roles, summaries: Sequence[ColumnSummary]) -> None:
     header = [table.header[position] for position in roles.measured]
     if not header:
         raise InputError(
@@ -135,7 +147,7 @@ def _check_header(table: Table, roles: Roles, kinds: Sequence[Kind]) -> None:
     ]
     if len(numbers) == len(header) and not is_id_name(table.header[roles.ids]):
         whole_names = all(name.isdecimal() for name in header) and len(set(header)) == len(header)
-        if not whole_names or all(kinds[position].whole for position in roles.measured):
+        if not whole_names or all(summaries[position].whole for position in roles.measured):
             raise InputError(
                 f"The first row, {examples(table.header, 4)}, looks like values. Add a header with "
                 "the samples' names. If these are their names, call the first column `gene`."
@@ -154,15 +166,15 @@ def _find(name: str, names: Sequence[str]) -> int:
     return names.index(name)
 
 
-def _without_words(
+def _blanked(
     columns: Sequence[pa.Array], rows: Sequence[int], positions: Sequence[int]
 ) -> list[pa.Array]:
-    """The columns with some rows, and some of themselves, emptied."""
-    wordy = np.isin(np.arange(len(columns[0])), rows)
+    """The columns with the text removed from these `rows` and from the columns at `positions`."""
+    text_rows = np.isin(np.arange(len(columns[0])), rows)
     emptied = []
     for position, column in enumerate(columns):
         if column.type == pa.string() and (rows or position in positions):
-            column = pc.if_else(wordy | (position in positions), "", column)
+            column = pc.if_else(text_rows | (position in positions), "", column)
         emptied.append(column)
     return emptied
 
@@ -179,13 +191,15 @@ def _stacked(columns: Sequence[pa.Array]) -> Floats:
 
 
 def _rows_to_keep(
-    names: Sequence[str], values: Floats, described: Sequence[int]
+    names: Sequence[str], values: Floats, sample_rows: Sequence[int]
 ) -> tuple[Mask, list[str]]:
+    """Which rows are not comments, totals or sample metadata, and notes for the user."""
     kept = np.ones(len(names), bool)
-    kept[list(described)] = False
-    odd = {i: name for i, name in enumerate(names) if name[:1] in "#!`_N"}  # or empty
-    remarks = [i for i, name in odd.items() if not name or name.startswith(REMARKS)]
-    kept[remarks] &= ~np.isnan(values[remarks]).all(axis=1)
+    kept[list(sample_rows)] = False
+    # Only an empty id, or one with such a first character, can be a comment or a counter's summary.
+    unusual = {i: name for i, name in enumerate(names) if name[:1] in "#!`_N"}
+    comments = [i for i, name in unusual.items() if not name or name.startswith(COMMENT_MARKS)]
+    kept[comments] &= ~np.isnan(values[comments]).all(axis=1)
     if not kept.any():
         raise InputError("The table has no rows below its header.")
     if not names[int(kept.argmax())]:
@@ -193,14 +207,14 @@ def _rows_to_keep(
             "The row below the header has values but no id. If it is a second header, join the two."
         )
     last = int(np.flatnonzero(kept)[-1])
-    tallies = [i for i, name in odd.items() if _TALLY.fullmatch(name)]
+    totals = [i for i, name in unusual.items() if _COUNTER_SUMMARY.fullmatch(name)]
     if _TOTAL.fullmatch(names[last]):
-        tallies.append(last)
-    kept[tallies] = False
+        totals.append(last)
+    kept[totals] = False
     notes = []
-    if tallies:
-        notes.append(f"Left out as totals, not genes: {examples(names[i] for i in tallies)}.")
-    if unnamed := sum(not name for i, name in odd.items() if kept[i]):
+    if totals:
+        notes.append(f"Left out as totals, not genes: {examples(names[i] for i in totals)}.")
+    if unnamed := sum(not name for i, name in unusual.items() if kept[i]):
         notes.append(f"Rows with values but no id are called 'unnamed': {unnamed:,} of them.")
     return kept, notes
 

@@ -14,7 +14,7 @@ _ID, _SYMBOL, _QUALIFIER, _TERM, _EVIDENCE, _ASPECT, _SYNONYMS = 1, 2, 3, 4, 6, 
 
 class Ontology(NamedTuple):
     names: dict[str, str]
-    """Of the current terms, each before its parents."""
+    """The name of each current term, ordered so that a term comes before its parents."""
     parents: dict[str, list[str]]
     successors: dict[str, list[str]]
     """For obsolete and alternative ids, the terms that took their place."""
@@ -23,7 +23,7 @@ class Ontology(NamedTuple):
 def read_gaf(
     path: Path, obo: Path, aspect: str, ids: Collection[str]
 ) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """One aspect's terms with their genes and those of all their descendants, and their names."""
+    """The genes of each term of one aspect, including its descendants' genes, and its name."""
     with open_text(path) as text:
         rows = [line.split("\t") for line in text if line.strip() and not line.startswith("!")]
     if any(len(row) <= _SYNONYMS for row in rows):
@@ -52,8 +52,8 @@ def read_gaf(
 
 
 @lru_cache(maxsize=1)
-def read_obo(path: Path, unchanged_while: int = 0) -> Ontology:
-    """The terms of an OBO file, linked by is_a and part_of."""
+def read_obo(path: Path, cache_key: int = 0) -> Ontology:
+    """The terms of an OBO file, linked by is_a and part_of. `cache_key` is the file's time."""
     import networkx as nx
     import obonet
 
@@ -72,7 +72,7 @@ def read_obo(path: Path, unchanged_while: int = 0) -> Ontology:
     successors = {t: about.get("replaced_by", []) for t, about in terms.items() if t not in current}
     successors |= {old: [t] for t, about in current.items() for old in about.get("alt_id", [])}
     names = {term: about["name"] for term, about in current.items()}
-    aspects = dict(graph.nodes(data="namespace"))  # part_of may lead into another one
+    aspects = dict(graph.nodes(data="namespace"))  # A part_of link may lead to another aspect.
     parents = {t: [p for p in links[t] if aspects[p] == aspects[t]] for t in current}
     return Ontology(names, parents, successors)
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.files import read_cells
-from biquarry.io.reading.matrix import typed
-from biquarry.io.reading.roles import is_id_name, simple
+from biquarry.io.reading.matrix import parse_annotation
+from biquarry.io.reading.roles import is_id_name, normalised_name
 from biquarry.io.reading.text import open_text, reading
 from biquarry.model.dataset import ID_IN_FILE
 from biquarry.model.errors import InputError, examples
@@ -18,21 +18,45 @@ from biquarry.plugin.options import ReadOptions
 
 
 class _AllText(ReadOptions):
+    """Reading options that keep every column as text, so that an id such as 007 survives."""
+
     def names_column(self, name: str) -> bool:
         return True
 
 
 def read_sheet(path: Path, encoding: str = "utf-8", *, has_header: bool = True) -> pd.DataFrame:
-    """Any table that a reader opens, as text, without its empty rows and columns."""
+    r"""Read a sample sheet, a gene table or any other table as text.
+
+    Parameters
+    ----------
+    path : Path
+        Delimited text, a workbook, or another table that a reader opens.
+    encoding : str, default "utf-8"
+        The encoding of a text file that has no byte order mark.
+    has_header : bool, default True
+        If false, the first row is data, and the columns are named "0", "1" and so on.
+
+    Returns
+    -------
+    DataFrame
+        Strings, without the empty rows and columns. An empty entry is an empty string.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("samples.csv").write_text("sample,group\n007,wt\n008,ko\n")
+    >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
+    {'sample': ['007', '008'], 'group': ['wt', 'ko']}
+    """
     table = read_cells(path, _AllText(encoding=encoding))
     with reading(path):
         if not isinstance(table, Table):
             raise InputError("This is a matrix, where a table with a header is needed.")
-    cells = {name: table.text(i) for i, name in enumerate(numbered(table.header))}
+    entries = {name: table.text(i) for i, name in enumerate(numbered(table.header))}
     if not has_header:
-        cells = {str(i): [name, *table.text(i)] for i, name in enumerate(table.header)}
+        entries = {str(i): [name, *table.text(i)] for i, name in enumerate(table.header)}
     frame = pd.DataFrame(
-        {name: column for name, column in cells.items() if any(column)}, dtype=object
+        {name: column for name, column in entries.items() if any(column)}, dtype=object
     )
     return frame[(frame != "").any(axis=1)]
 
@@ -47,14 +71,14 @@ def frame_as_sheet(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFrame, list[str]]:
-    """Add a sheet's columns to the table of samples or genes, and note what is left over."""
+    """Add a sheet's columns to the table of samples or genes, and note the ids that it lacks."""
     # Accents and spaces that look alike may be stored differently in two files.
     ids, as_read = (
-        pd.Index(x).map(_unified) for x in (info.index, info.get(ID_IN_FILE, info.index))
+        pd.Index(x).map(_normalised_unicode) for x in (info.index, info.get(ID_IN_FILE, info.index))
     )
-    sheet = sheet.map(_unified)
+    sheet = sheet.map(_normalised_unicode)
     key = _key_column(sheet, as_read, what)
-    spare = sheet[key][~sheet[key].isin(ids)]
+    unmatched = sheet[key][~sheet[key].isin(ids)]
     sheet = sheet[sheet[key].isin(ids)].drop_duplicates().set_index(key)
     notes = []
     if len(twice := sheet.index[sheet.index.duplicated()].unique()):
@@ -66,16 +90,19 @@ def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFra
     keys = ids.where(ids.isin(sheet.index), as_read)
     if len(absent := info.index[~keys.isin(sheet.index)]):
         if what == "sample":
-            _refuse_misspelt(absent, spare.tolist())
+            _refuse_misspelt(absent, unmatched.tolist())
         notes.append(f"Not in the {what} table ({len(absent):,}): {examples(absent)}.")
     rows = sheet.reindex(keys).fillna("")
     return info.assign(
-        **{name: typed(rows[name].tolist()).set_axis(info.index) for name in rows.columns}
+        **{
+            name: parse_annotation(rows[name].tolist()).set_axis(info.index)
+            for name in rows.columns
+        }
     ), notes
 
 
 def _key_column(sheet: pd.DataFrame, ids: pd.Index, what: str) -> str:
-    """The column with most of the ids. Row numbers or a patient's other sample may have as many."""
+    """The sheet's column that holds most of the ids. In a tie, the column's name decides."""
     matched = {name: int(ids.isin(sheet[name]).sum()) for name in sheet.columns}
     most = max(matched.values(), default=0)
     best = [name for name, count in matched.items() if count == most]
@@ -85,7 +112,11 @@ def _key_column(sheet: pd.DataFrame, ids: pd.Index, what: str) -> str:
             f"ids like {examples(ids, 3)}, and the table has "
             f"{examples(sheet[best[0]], 3) if best else 'none'}."
         )
-    own = [name for name in best if re.fullmatch(f"({what}s?)? ?(id|name)?", simple(name)) and name]
+    own = [
+        name
+        for name in best
+        if re.fullmatch(f"({what}s?)? ?(id|name)?", normalised_name(name)) and name
+    ]
     best = own or [name for name in best if name and is_id_name(name)] or best
     if any(not sheet[name].equals(sheet[best[0]]) for name in best):
         raise InputError(
@@ -95,18 +126,18 @@ def _key_column(sheet: pd.DataFrame, ids: pd.Index, what: str) -> str:
     return best[0]
 
 
-def _unified(text: str) -> str:
+def _normalised_unicode(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 
-def _refuse_misspelt(absent: pd.Index, spare: list[str]) -> None:
-    """Ids that differ only in case and punctuation are hardly two samples, but may be."""
-    plain = {simple(name): name for name in spare}
+def _refuse_misspelt(absent: pd.Index, unmatched: list[str]) -> None:
+    """Refuse a sample whose id differs from the sheet's only in case or punctuation."""
+    plain = {normalised_name(name): name for name in unmatched}
     for name in absent:
-        if simple(name) in plain:
+        if normalised_name(name) in plain:
             raise InputError(
                 f"The matrix has the sample {name!r}, and the sample table has "
-                f"{plain[simple(name)]!r}. Spell them alike if they are one."
+                f"{plain[normalised_name(name)]!r}. Spell them alike if they are one."
             )
 
 

@@ -1,4 +1,4 @@
-"""Files as text."""
+"""Opening files as text, and naming the file in errors."""
 
 import codecs
 import io
@@ -21,7 +21,7 @@ _BYTE_ORDER_MARKS = {
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Name the file in whatever goes wrong with it."""
+    """Turn a failure to read a file into an InputError that names the file."""
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     try:
@@ -56,7 +56,33 @@ def encoding_of(path: Path, default: str) -> str:
 
 @contextmanager
 def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A text file with any kind of line end, unpacked if its name says so."""
+    r"""Open a file as text in a `with` block, so that any failure to read it names the file.
+
+    Parameters
+    ----------
+    path : Path
+        The file, which may be compressed as .gz, .bz2 or .zst.
+    encoding : str, default "utf-8"
+        Python's name for the encoding. A byte order mark in the file overrules it.
+
+    Yields
+    ------
+    TextIO
+        The text, with every kind of line end turned into a line feed.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, cannot be read or is not in that encoding.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("genes.txt").write_bytes("TP53\r\nMYC\r\n".encode("utf-16"))
+    >>> with bq.open_text(Path("genes.txt")) as text:
+    ...     text.readlines()
+    ['TP53\n', 'MYC\n']
+    """
     with (
         reading(path),
         io.TextIOWrapper(pa.input_stream(path), encoding_of(path, encoding)) as text,

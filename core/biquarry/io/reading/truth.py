@@ -1,4 +1,4 @@
-"""Biclusters and gene modules in files: known ones, or another program's."""
+"""Reading patterns from files: a known truth, or another program's output."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -44,7 +44,28 @@ def read_truth(path: Path, genes: pd.Index, conditions: pd.Index) -> PatternSet:
 
 
 def read_patterns(path: str | PathLike[str], conditions: Iterable[str] = ()) -> list[Pattern]:
-    """Biclusters from JSON, or gene sets such as a GMT file's, each with these `conditions`."""
+    r"""Read patterns from a file, such as another program's output.
+
+    Parameters
+    ----------
+    path : str or path
+        JSON of the form ``{"biclusters": [{"genes": [...], "samples": [...]}]}``, or gene sets as
+        GMT or a long table.
+    conditions : iterable of str, optional
+        The conditions to give each gene set. Biclusters in JSON have their own.
+
+    Returns
+    -------
+    list of Pattern
+        The patterns in the file's order. A gene set's name is in the note `name`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("modules.gmt").write_text("repair\t\tBRCA1\tRAD51\n")
+    >>> bq.read_patterns("modules.gmt", conditions=["wt", "ko", "treated"])
+    [Pattern(2 genes x 3 conditions)]
+    """
     if not plain_name(Path(path)).endswith(".json"):
         sets, conditions = read_gene_sets(path).items(), list(conditions)
         return [Pattern(dict.fromkeys(genes), conditions, notes={"name": n}) for n, genes in sets]
