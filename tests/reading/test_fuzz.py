@@ -101,10 +101,9 @@ def as_in_file(name):
 
 
 def check_table(found, text):
-    """Each value stands in its gene's row and its sample's column, and no intact row is lost."""
-    for gene, line in {"a": "a\t1\t0\t2", "b": "b\t0\t4\t5"}.items():
-        if {"gene\tx\ty\tz", line} <= set(lines_of(text)):
-            assert gene in found
+    """Each value stands in its gene's row and its sample's column, and no gene's row is lost."""
+    if text.startswith(MATRIX.splitlines(keepends=True)[0]):
+        assert set(re.findall(r"(?m)^([ab])\t\d", text)) <= found.keys()
     read = {(as_in_file(g), as_in_file(c), v) for g, row in found.items() for c, v in row.items()}
     assert any(
         read <= {(g, c, as_number(field)) for g, c, field in entries_of(rows)}
