@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import biquarry as bq
+from biquarry.harness.execution.jobs import jobs_of
 from biquarry.harness.execution.journal import Journal
 from biquarry.harness.planning.experiment import Limits, read_experiment
 from biquarry.harness.planning.make_plan import make_plan
@@ -49,9 +50,9 @@ def test_a_dry_run_writes_nothing(lab, cli):
 def test_keys_follow_content(workdir, file, old, new, changed):
     def keys():
         plan = make_plan(read_experiment(workdir / "e.toml"))
-        jobs = list(plan.jobs(Journal(workdir, Limits())))
-        return {j.contender.name: j.key for j in jobs} | {
-            "scores": (jobs[0].draw.keys, plan.evaluator_keys)
+        jobs = list(jobs_of(plan, Journal(workdir, Limits())))
+        return {j.configuration.name: j.key for j in jobs} | {
+            "scores": (jobs[0].input.keys, plan.evaluator_keys)
         }
 
     shutil.copy("expression.tsv", "copy.tsv")

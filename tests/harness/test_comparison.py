@@ -64,7 +64,10 @@ def test_an_unknown_measure_is_named():
 @pytest.mark.parametrize("name", SUITES)
 def test_every_suite_is_sound(name):
     plan = make_plan(bq.suite(name))
-    assert {"random", "rap"} <= {each.name for each in plan.contenders} - {"command", "external"}
+    assert {"random", "rap"} <= {each.name for each in plan.configurations} - {
+        "command",
+        "external",
+    }
 
 
 def test_a_suite_runs_by_name(cli):

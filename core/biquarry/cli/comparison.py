@@ -16,7 +16,7 @@ _MOST_MESSAGES = 20
 def show_comparison(comparison: Comparison) -> None:
     """Every measure if the experiment is small, then the rankings, then what went wrong."""
     runs = comparison.runs
-    n_across = -(-runs["contender"].nunique() // _MINERS_ACROSS)
+    n_across = -(-runs["configuration"].nunique() // _MINERS_ACROSS)
     if runs["dataset"].nunique() * n_across <= _MOST_TABLES:
         for dataset, rows in runs.groupby("dataset", sort=False):
             _show_means(str(dataset), rows)
@@ -43,9 +43,9 @@ def _show_ranking(title: str, ranking: Ranking) -> None:
 
 
 def _show_means(dataset: str, runs: pd.DataFrame) -> None:
-    others = runs.columns.difference([*COLUMNS, "contender", "score"], sort=False)
+    others = runs.columns.difference([*COLUMNS, "configuration", "score"], sort=False)
     measures = ["n_patterns", "seconds", *others]
-    by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("contender", sort=False)
+    by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("configuration", sort=False)
     means = by_miner[measures].mean().T.dropna(how="all")
     statuses = by_miner["status"].agg(_counted)
     cells = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}

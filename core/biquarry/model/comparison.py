@@ -27,7 +27,7 @@ class Comparison:
     """An experiment's miners, compared by one measure."""
 
     runs: pd.DataFrame
-    """The runs, with the columns `contender` (the miner and what tells it from others of its name)
+    """The runs, with the columns `configuration` (the miner and what tells it from others of its name)
     and `score` (the measure, with the worst score in place of a failure)."""
     measure: str | None
     better: str

@@ -10,7 +10,7 @@ def with_params(name: str, params: Mapping[str, Any]) -> str:
     return f"{name}({shown})" if shown else name
 
 
-def told_apart(names: Iterable[str], params: Iterable[Mapping[str, Any]]) -> list[str]:
+def distinct_names(names: Iterable[str], params: Iterable[Mapping[str, Any]]) -> list[str]:
     """Each name, with only the parameters that tell it from others of that name."""
     runs = [(name, dict(_flattened(given))) for name, given in zip(names, params, strict=True)]
     shared: dict[str, dict[str, Any]] = {}

@@ -10,20 +10,22 @@ MOST_ROWS = 2000
 
 def experiment_page(comparison: Comparison, title: str) -> str:
     runs, measure = comparison.runs, comparison.measure
-    columns = ["dataset", "contender", "seed", "status", "n_patterns", "seconds", "peak_mb"]
-    names = {"contender": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
+    columns = ["dataset", "configuration", "seed", "status", "n_patterns", "seconds", "peak_mb"]
+    names = {"configuration": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
     if measure and measure not in columns:
         columns.append(measure)
     troubled = runs[runs["status"].isin([*FAILED, "skipped"])]
     troubled = troubled.sort_values("status", key=lambda s: s == "skipped", kind="stable")
-    causes = troubled.groupby(["dataset", "contender", "status", "message"], sort=False)["seed"]
+    causes = troubled.groupby(["dataset", "configuration", "status", "message"], sort=False)["seed"]
     troubles = causes.agg(lambda seeds: ", ".join(map(str, seeds))).rename("seeds").reset_index()
     chosen = comparison.chosen
     return render(
         "experiment.html",
         title=f"Experiment: {title}",
         comparison=comparison,
-        counts={name: runs[name].nunique() for name in ("contender", "dataset", "seed")},
+        counts=runs[["configuration", "dataset", "seed"]]
+        .nunique()
+        .rename({"configuration": "contender"}),
         statuses=runs["status"].value_counts(),
         rankings=[
             (name, ranking, [*drawn(ranking_figures(comparison, name))])

@@ -11,7 +11,7 @@ import pandas as pd
 from biquarry.model.comparison import Comparison, Ranking
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.figure import Figure
-from biquarry.model.names import told_apart
+from biquarry.model.names import distinct_names
 from biquarry.report.style import COLOURS, MISSING, drawing, legend, look, short
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "
     is_numeric = all(type(value) in (int, float) for value in values)
     values = values if is_numeric else _differences(values)
     places = values if is_numeric else pd.Series(pd.factorize(values)[0], values.index)
-    lines = runs["miner" if column == "miner_grid" else "contender"]
+    lines = runs["miner" if column == "miner_grid" else "configuration"]
     names = _best_first(comparison, runs, lines)[:_MOST_MINERS]
     with drawing(ax, _with_legend(len(names))) as ax:
         handles = []
@@ -124,8 +124,8 @@ def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) 
     runs = _scored(comparison)
     if by not in ("seconds", "peak_mb"):
         raise InputError(f"A cost is seconds or peak_mb, not {by!r}.")
-    names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]
-    points = runs.groupby("contender").agg({by: "median", "score": "mean"}).loc[names]
+    names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
+    points = runs.groupby("configuration").agg({by: "median", "score": "mean"}).loc[names]
     with drawing(ax, _with_legend(len(names))) as ax:
         handles = [
             ax.plot(*point, linestyle="", **look(number))[0]
@@ -155,7 +155,7 @@ def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
 
 
 def detail_figures(comparison: Comparison) -> Iterator[Figure]:
-    size = _with_legend(min(comparison.runs["contender"].nunique(), _MOST_MINERS))
+    size = _with_legend(min(comparison.runs["configuration"].nunique(), _MOST_MINERS))
     table = _score_table(comparison)
     caption = (
         f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()} datasets."
@@ -185,7 +185,7 @@ def _scored(comparison: Comparison) -> pd.DataFrame:
 def _differences(values: pd.Series) -> pd.Series:
     """The values as text. Of tables, only the keys that differ."""
     if all(isinstance(value, dict) for value in values):
-        return pd.Series(told_apart([""] * len(values), values), values.index).str.strip("()")
+        return pd.Series(distinct_names([""] * len(values), values), values.index).str.strip("()")
     return values.map(str)
 
 
@@ -207,9 +207,9 @@ def _best_first(comparison: Comparison, runs: pd.DataFrame, names: pd.Series) ->
 
 def _score_table(comparison: Comparison) -> pd.DataFrame:
     runs = _scored(comparison)
-    cells = runs.groupby(["dataset", "contender"])
+    cells = runs.groupby(["dataset", "configuration"])
     table = cells["score"].mean().where(cells[str(comparison.measure)].count() > 0).unstack()
-    names = _best_first(comparison, runs, runs["contender"])[:_MOST_MINERS]
+    names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
     return table.reindex(index=runs["dataset"].unique()[:_MOST_DATASETS], columns=names)
 
 

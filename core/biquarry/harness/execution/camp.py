@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import TypeVar
 
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.pool import Pool
-from biquarry.harness.execution.steps import Outcome, Scoring, Step
+from biquarry.harness.execution.steps import Scoring, Step
 from biquarry.harness.planning.experiment import Limits
-from biquarry.harness.planning.keys import with_texts
+from biquarry.harness.planning.keys import replace_strings
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts
 
@@ -65,7 +66,7 @@ _camps_lock = Lock()
 def perform(step: Step, key: str, luggage: Luggage, data: Dataset) -> Outcome:
     with _camps_lock:
         camp = _camps.get(luggage.token) or _camps.setdefault(luggage.token, _Camp(luggage))
-    step = replace(step, params=with_texts(step.params, camp.places))
+    step = replace(step, params=replace_strings(step.params, camp.places))
     if isinstance(step, Scoring):
         step = _with_record_moved(step, camp.places)
     home = {place: path for path, place in camp.places.items()}
@@ -86,5 +87,5 @@ def leave(token: str) -> None:
 def _with_record_moved(holder: _Holder, places: Mapping[str, str]) -> _Holder:
     if holder.result is None:
         return holder
-    record = with_texts(holder.result.record, places)
+    record = replace_strings(holder.result.record, places)
     return replace(holder, result=replace(holder.result, record=record))

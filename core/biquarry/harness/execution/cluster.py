@@ -10,7 +10,8 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from biquarry.harness.execution import camp
-from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.execution.outcome import Outcome
+from biquarry.harness.execution.steps import Step
 from biquarry.harness.planning.experiment import Limits
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError

@@ -13,6 +13,7 @@ from biquarry.api import log
 from biquarry.api.progress import display_for
 from biquarry.harness.execution import journal
 from biquarry.harness.execution.cluster import Cluster
+from biquarry.harness.execution.jobs import jobs_of
 from biquarry.harness.execution.pool import Pool, Workers
 from biquarry.harness.execution.runner import Row, Runner
 from biquarry.harness.planning.experiment import Experiment, read_experiment
@@ -46,7 +47,7 @@ def run_experiment(
     run = Run(0, threads, display_for(progress))
     with plugin_files(*settings.plugins):
         plan = make_plan(settings)
-        check_folder(folder, plan, overwrite)
+        check_folder(folder, plan.run_names(), overwrite)
         with journal.opened(folder, settings.limits) as on_record:
             workers, jobs = _workers(plan, settings, jobs, threads, scheduler)
             with closing(workers), run.progress("Runs", plan.n_runs) as advance:
@@ -63,13 +64,13 @@ def preview(
     settings = _settings(experiment)
     with plugin_files(*settings.plugins):
         plan = make_plan(settings)
-        check_folder(folder, plan, overwrite)
+        check_folder(folder, plan.run_names(), overwrite)
         runner = Runner(plan, folder, journal.Journal(folder, settings.limits))
         rows: list[Sequence[Any]] = []
-        for job in plan.jobs(runner.journal):
+        for job in jobs_of(plan, runner.journal):
             is_mined = runner.is_mined(job)
             left = "nothing" if runner.recalled(job) else "score" if is_mined else "mine"
-            rows.append((job.dataset.name, job.contender.label, job.seed, left))
+            rows.append((job.dataset.name, job.configuration.label, job.seed, left))
     return pd.DataFrame(rows, columns=["dataset", "miner", "seed", "to do"])
 
 
@@ -107,7 +108,7 @@ def _rows(runner: Runner, workers: Workers, jobs: int, advance: Advance) -> list
 
     threads = ThreadPoolExecutor(jobs)
     try:
-        for number, job in enumerate(runner.plan.jobs(runner.journal)):
+        for number, job in enumerate(jobs_of(runner.plan, runner.journal)):
             if row := runner.recalled(job):
                 rows[number] = row
                 advance()

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
 
-from biquarry.harness.execution.steps import Outcome
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.planning.experiment import Limits
 from biquarry.io.folder import STAGING
 from biquarry.model.errors import InputError
@@ -54,7 +54,7 @@ class Journal:
         outcome = Outcome(**{name: entry[name] for name in _KEPT})
         if outcome.status in ("timeout", "memory"):
             return outcome if entry["limits"] == self._bounds else None
-        return outcome if self._limits.judge(outcome) is outcome else None
+        return outcome if outcome.under(self._limits) is outcome else None
 
     def record(self, key: str, outcome: Outcome) -> None:
         """An error is not recorded: its cause may be gone next time, as a missing program's is."""

@@ -4,8 +4,9 @@ from queue import Empty, LifoQueue
 from threading import Event
 from typing import Protocol
 
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.sandbox import Sandbox
-from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.execution.steps import Step
 from biquarry.harness.planning.experiment import Limits
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts

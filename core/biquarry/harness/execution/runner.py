@@ -9,10 +9,12 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from biquarry.api import log
+from biquarry.harness.execution.jobs import Job
 from biquarry.harness.execution.journal import Journal
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.pool import Workers
-from biquarry.harness.execution.steps import Mining, Outcome, Scoring
-from biquarry.harness.planning.plan import Job, Plan
+from biquarry.harness.execution.steps import Mining, Scoring
+from biquarry.harness.planning.plan import Plan
 from biquarry.io import store
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError
@@ -32,8 +34,8 @@ class Runner:
 
     def recalled(self, job: Job) -> Row | None:
         """The run's row, if nothing is left to do for it."""
-        if job.draw.fault:
-            return self._row(job, Outcome("error", job.draw.fault), {})
+        if job.input.fault:
+            return self._row(job, Outcome("error", job.input.fault), {})
         if (mined := self._recall_mining(job)) is None:
             return None
         scores = {}
@@ -44,7 +46,7 @@ class Runner:
         return self._row(job, mined, scores)
 
     def is_mined(self, job: Job) -> bool:
-        return not job.draw.fault and self._recall_mining(job) is not None
+        return not job.input.fault and self._recall_mining(job) is not None
 
     def run(self, job: Job, workers: Workers) -> Row:
         """Do what is left. Two datasets with one content share a result, so they take turns."""
@@ -78,7 +80,7 @@ class Runner:
             return None
 
     def _mine(self, job: Job, workers: Workers) -> Outcome:
-        miner, entry = job.contender.miner, job.dataset.entry
+        miner, entry = job.configuration.miner, job.dataset.entry
         step = Mining(miner.name, miner.params(), job.seed, entry.transform, entry.top_genes)
         mined = workers.perform(step, *job.content)
         if mined.result:
@@ -95,7 +97,7 @@ class Runner:
     def _scorings(self, job: Job, mined: Outcome) -> Iterator[tuple[str, str]]:
         if mined.status in SCORED:
             for name, key in self.plan.evaluator_keys.items():
-                yield name, short_hash([job.key, mined.stamp, job.draw.keys, key], 24)
+                yield name, short_hash([job.key, mined.stamp, job.input.keys, key], 24)
 
     def _row(self, job: Job, mined: Outcome, scores: dict[str, Outcome]) -> Row:
         for line in (f"{job.dataset.name}: {warning}" for warning in mined.warnings):
@@ -110,8 +112,8 @@ class Runner:
         ]
         return {
             "dataset": job.dataset.name,
-            "miner": job.contender.name,
-            "params": _json(job.contender.given),
+            "miner": job.configuration.name,
+            "params": _json(job.configuration.given),
             "seed": job.seed,
             "status": statuses[0] if statuses else mined.status,
             "message": " ".join(filter(None, messages)),
@@ -119,9 +121,9 @@ class Runner:
             "peak_mb": mined.peak_mb,
             "n_patterns": mined.values.get("n_patterns"),
             "result": job.folder if mined.status in SCORED else "",
-            "miner_grid": _json(job.contender.point),
+            "miner_grid": _json(job.configuration.point),
             "dataset_grid": _json(job.dataset.point),
-            "data_hash": job.draw.keys.whole,
+            "data_hash": job.input.keys.whole,
         } | {f"{name}.{m}": value for name, s in scores.items() for m, value in s.values.items()}
 
 

@@ -14,8 +14,9 @@ from threading import Event
 import psutil
 
 from biquarry.harness.execution import worker
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.processes import descendants, is_alive, kill_group, resident_bytes
-from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.execution.steps import Step
 from biquarry.harness.execution.stopwatch import Stopwatch
 from biquarry.harness.planning.experiment import Limits
 from biquarry.kit.jit import announce_compiling
@@ -44,7 +45,7 @@ class Sandbox:
             self.close()
             raise
         assert outcome is not None
-        outcome = self._limits.judge(outcome)
+        outcome = outcome.under(self._limits)
         if outcome.status in ("timeout", "memory") or self._is_spoilt():
             self.close()
         if outcome.status == "memory" and not is_fresh:  # earlier runs may have kept some of it
@@ -84,7 +85,7 @@ class Sandbox:
                 raise CancelledError
             peak = max(peak, self._glance())
             so_far = Outcome("ok", seconds=self._stopwatch.seconds, peak_mb=peak)
-            if (overrun := self._limits.judge(so_far)).status != "ok":
+            if (overrun := so_far.under(self._limits)).status != "ok":
                 return overrun
         if fault := future.exception():
             self._has_crashed = True

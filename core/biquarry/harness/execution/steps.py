@@ -2,31 +2,18 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import run_miner
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.io import store
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.run import Run
 from biquarry.plugin.interfaces import Evaluator, Miner
 from biquarry.plugin.registry import registry
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a step ended. `values` are the columns that it adds to the run's row."""
-
-    status: str
-    message: str = ""
-    values: Mapping[str, float] = field(default_factory=dict)
-    seconds: float | None = None
-    peak_mb: float | None = None
-    warnings: list[str] = field(default_factory=list)
-    result: store.Packed | None = None
-    stamp: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Thread
 
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.processes import is_alive, kill_group, take_own_peak
-from biquarry.harness.execution.steps import Outcome, Step
+from biquarry.harness.execution.steps import Step
 from biquarry.harness.execution.stopwatch import Stopwatch
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable, PluginError

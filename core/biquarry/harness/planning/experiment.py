@@ -2,7 +2,6 @@
 
 import math
 import tomllib
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,7 +9,6 @@ from typing import Annotated, Any, Self
 from pydantic import ByteSize, Field, PrivateAttr, model_validator
 
 from biquarry.api.preparation import check_transform
-from biquarry.harness.execution.steps import Outcome
 from biquarry.io.reading.text import open_text
 from biquarry.model.errors import InputError
 from biquarry.plugin.options import ReadOptions
@@ -85,17 +83,6 @@ class Limits(Settings):
         default=None, gt=0, description='The worker with its children, such as "8GB".'
     )
     runs: int = Field(default=100_000, ge=1, description="Refuse a larger experiment.")
-
-    def judge(self, outcome: Outcome) -> Outcome:
-        """The outcome itself, or an overrun if it breaks a limit."""
-        if self.memory and (outcome.peak_mb or 0) * 1e6 > self.memory:
-            status, limit = "memory", self.memory.human_readable(decimal=True)
-        elif self.seconds and (outcome.seconds or 0) > self.seconds:
-            status, limit = "timeout", f"{self.seconds:g} s"
-        else:
-            return outcome
-        message = f"It went over the limit of {limit}."
-        return replace(outcome, status=status, message=message, values={}, result=None)
 
 
 class Experiment(Settings):

@@ -44,15 +44,17 @@ class PluginKeys:
     def __call__(self, plugin: Plugin) -> str:
         files = {str(path): self._file(path) for path in plugin.files() if path.is_file()}
         code = sorted([*map(self._code, set(_packages(plugin))), *files.values()])
-        return short_hash([plugin.name, with_texts(plugin.params(), files), code, versions()], 16)
+        return short_hash(
+            [plugin.name, replace_strings(plugin.params(), files), code, versions()], 16
+        )
 
 
-def with_texts(value: Any, texts: Mapping[str, str]) -> Any:
+def replace_strings(value: Any, texts: Mapping[str, str]) -> Any:
     """A JSON value in which the strings among `texts` are replaced."""
     if isinstance(value, dict):
-        return {key: with_texts(item, texts) for key, item in value.items()}
+        return {key: replace_strings(item, texts) for key, item in value.items()}
     if isinstance(value, list):
-        return [with_texts(item, texts) for item in value]
+        return [replace_strings(item, texts) for item in value]
     return texts.get(value, value) if isinstance(value, str) else value
 
 

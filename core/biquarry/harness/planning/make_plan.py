@@ -8,7 +8,7 @@ from pathlib import Path
 
 from biquarry.harness.planning.experiment import DatasetEntry, Experiment, MinerEntry
 from biquarry.harness.planning.keys import PluginKeys
-from biquarry.harness.planning.plan import Contender, Input, Plan
+from biquarry.harness.planning.plan import Configuration, Plan, PlannedDataset
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.names import with_params
@@ -26,30 +26,40 @@ def make_plan(experiment: Experiment) -> Plan:
             raise InputError(f"Two evaluators are called {name!r}. Give one of them an alias.")
         evaluators[name] = registry().create(Evaluator, entry.name, entry.params, base)
     key = PluginKeys()
-    datasets = [found for entry in experiment.datasets for found in _inputs(entry, base, key)]
-    contenders = [found for entry in experiment.miners for found in _contenders(entry, base, key)]
+    datasets = [found for entry in experiment.datasets for found in _datasets(entry, base, key)]
+    configurations = [
+        found for entry in experiment.miners for found in _configurations(entry, base, key)
+    ]
     # A grid may pass through the defaults that are listed beside it.
-    miners = [(each.key, bool(each.point)) for each in contenders]
-    for listed in ([short_hash(d.spec) for d in datasets], miners, [c.label for c in contenders]):
+    miners = [(each.key, bool(each.point)) for each in configurations]
+    for listed in (
+        [short_hash(d.spec) for d in datasets],
+        miners,
+        [c.label for c in configurations],
+    ):
         if len(set(listed)) < len(listed):
             raise InputError("A dataset or a miner is listed twice with the same parameters.")
     plan = Plan(
-        _named_apart(datasets), experiment.seeds, contenders, evaluators, experiment.rank_by
+        _with_unique_names(datasets),
+        experiment.seeds,
+        configurations,
+        evaluators,
+        experiment.rank_by,
     )
     _ = plan.rank_by
     _check_inputs(plan)
     return plan
 
 
-def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]:
+def _datasets(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[PlannedDataset]:
     if entry.source is None:
         assert entry.path is not None
-        yield Input(entry.alias or entry.path.name, entry, None, {})
+        yield PlannedDataset(entry.alias or entry.path.name, entry, None, {})
         return
     for point in entry.points():
         source = registry().create(Source, entry.source, entry.params | point, base)
         shown = point if entry.alias else entry.params | point
-        yield Input(
+        yield PlannedDataset(
             with_params(entry.alias or entry.source, shown),
             entry,
             source,
@@ -58,14 +68,14 @@ def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]
         )
 
 
-def _contenders(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Contender]:
+def _configurations(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Configuration]:
     for point in entry.points():
         given = entry.params | point
         miner = registry().create(Miner, entry.name, given, base)
-        yield Contender(entry.alias or entry.name, miner, given, point, key(miner))
+        yield Configuration(entry.alias or entry.name, miner, given, point, key(miner))
 
 
-def _named_apart(datasets: list[Input]) -> list[Input]:
+def _with_unique_names(datasets: list[PlannedDataset]) -> list[PlannedDataset]:
     seen: Counter[str] = Counter()
     named = []
     for dataset in datasets:

@@ -10,7 +10,7 @@ import pandas as pd
 from biquarry.harness.results.ranking import rank, ranks_of
 from biquarry.model.comparison import Comparison
 from biquarry.model.errors import InputError, suggestion
-from biquarry.model.names import told_apart
+from biquarry.model.names import distinct_names
 from biquarry.model.runs import FAILED
 
 _COSTS = {"seconds": "lower", "peak_mb": "lower"}
@@ -29,7 +29,7 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
     measure = measure or runs.attrs.get("rank_by")
     given, points = (runs[column].map(json.loads) for column in ("params", "miner_grid"))
     fixed = [{k: v for k, v in a.items() if k not in b} for a, b in zip(given, points, strict=True)]
-    runs = runs.assign(contender=told_apart(runs["miner"], given))
+    runs = runs.assign(configuration=distinct_names(runs["miner"], given))
     if measure is None or runs[measure].isna().all():
         return Comparison(runs, None, "higher", {}, pd.DataFrame(), ["No measure ranks the runs."])
     better, values = directions[measure], runs[measure].astype(float)
@@ -39,11 +39,11 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
     runs["score"] = values.fillna(worst)
     scores, failures, notes = _by_case(runs.assign(failed=values.isna()))
     has_grid = points.map(bool)
-    entries = pd.Series(told_apart(runs["miner"], fixed), runs.index)[has_grid]
-    untuned = list(runs["contender"][~has_grid].unique())
+    entries = pd.Series(distinct_names(runs["miner"], fixed), runs.index)[has_grid]
+    untuned = list(runs["configuration"][~has_grid].unique())
     rankings = {"untuned": rank(scores[untuned], failures[untuned], better)} if untuned else {}
     chosen, tuned = [], []
-    for entry, grid in runs["contender"].groupby(entries, sort=False).unique().items():
+    for entry, grid in runs["configuration"].groupby(entries, sort=False).unique().items():
         is_one_matrix = scores.index.get_level_values("matrix").nunique() == 1
         if is_one_matrix and len(scores[grid].drop_duplicates()) == 1:
             notes.append(f"{entry} has no other data to be tuned on, so its grid is not ranked.")
@@ -60,7 +60,7 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
 
 
 def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Cases x contenders: the mean score and the share of failures. Also notes on the cases.
+    """Cases x configurations: the mean score and the share of failures. Also notes on the cases.
 
     A case is one matrix, since seeds or preparations of the same data are no fresh evidence. Only
     where there is just one matrix are its seeds the cases, if they make a difference.
@@ -71,15 +71,17 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]
     if n_left_out := (~is_measured).sum():
         notes.append(f"The measure applies to no run on {n_left_out} of the matrices: left out.")
     runs["dataset"] = matrices["dataset"].transform("first")
-    by_seed = runs.groupby(["contender", "seed"])["score"].mean().groupby("contender").nunique()
+    by_seed = (
+        runs.groupby(["configuration", "seed"])["score"].mean().groupby("configuration").nunique()
+    )
     if is_measured.sum() > 1 or by_seed.max() == 1:
         runs["seed"] = matrices["seed"].transform("min")
     else:
         notes.append("The cases are seeds on one matrix: tests and tuning speak of that one alone.")
     runs = runs[runs["matrix"].map(is_measured)]
     case = ["dataset", "matrix", "seed"]
-    cells = runs.groupby([*case, "contender"])[["score", "failed"]].mean()
-    order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["contender"].unique()
+    cells = runs.groupby([*case, "configuration"])[["score", "failed"]].mean()
+    order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["configuration"].unique()
     scores, failures = (cells[c].unstack().reindex(order[0], columns=order[1]) for c in cells)
     return scores, failures, notes
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from biquarry.harness.planning.plan import Plan
 from biquarry.harness.results.comparison import compare
 from biquarry.io.export import write_tsv
 from biquarry.io.folder import (
@@ -26,10 +25,10 @@ MANIFEST, TABLE, RANKING, EXACT = "experiment.json", "runs.tsv", "ranking.tsv", 
 _ATTRS = ("better", "rank_by")
 
 
-def check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
+def check_folder(folder: Path, names: list[str], overwrite: bool) -> None:
     """An experiment may grow, but rows of the earlier table go only with `overwrite`."""
     earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT, REPORT])
-    if earlier and not overwrite and not set(earlier["runs"]) <= set(plan.run_names()):
+    if earlier and not overwrite and not set(earlier["runs"]) <= set(names):
         raise refuse_different(folder)
 
 
