@@ -44,14 +44,14 @@ class Lab:
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
-    def wait_until_no_process_is_left(self):
+    def wait_until_no_process_is_left(self, pids=None):
         def is_running(pid):
             try:
                 return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
             except psutil.NoSuchProcess:
                 return False
 
-        self.wait_for(lambda: not any(map(is_running, self.pids)))
+        self.wait_for(lambda: not any(map(is_running, pids or self.pids)))
 
     @staticmethod
     def timeless(runs):

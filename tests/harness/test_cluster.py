@@ -11,37 +11,57 @@ import pytest
 
 import biquarry as bq
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")  # Dask's sockets
+
+
+class LocalDask:
+    """A scheduler and its workers as processes, which start in a folder of their own."""
+
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+
+    def start(self, *words):
+        line = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
+        line += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "address.json"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        env = os.environ | {"TMPDIR": str(self.folder)}
+        self.processes.append(psutil.Popen(line, cwd=self.folder, env=env, **quiet))
+        return self.processes[-1]
+
+    def add_workers(self, count):
+        total = len(self.client.nthreads()) + count
+        workers = [self.start("worker", "--nthreads", "1") for _ in range(count)]
+        self.client.wait_for_workers(total, 120)
+        return workers
+
+    @property
+    def address(self):
+        return json.loads((self.folder / "address.json").read_text())["address"]
+
+    def plugins(self):
+        """The names of the plugins on the scheduler, those that it gives out, and the workers'."""
+        on_scheduler = self.client.run_on_scheduler(
+            lambda dask_scheduler: [*dask_scheduler.plugins, *dask_scheduler.worker_plugins]
+        )
+        on_workers = self.client.run(lambda dask_worker: list(dask_worker.plugins))
+        return set(on_scheduler).union(*on_workers.values())
 
 
 @pytest.fixture
 def cluster(lab, tmp_path_factory):
-    """The address of a scheduler, and its two workers, which start in another folder."""
-    folder, started = tmp_path_factory.mktemp("cluster"), []
-
-    def dask(*words):
-        line = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
-        line += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "address.json"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        started.append(
-            psutil.Popen(line, cwd=folder, env=os.environ | {"TMPDIR": str(folder)}, **quiet)
-        )
-
-    dask("scheduler", "--port", "0")
-    file = folder / "address.json"
-    lab.wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-    for _ in range(2):
-        dask("worker", "--nthreads", "1")
-    address = json.loads(file.read_text())["address"]
-    from distributed import Client
-
-    with Client(address, set_as_default=False) as client:
-        client.wait_for_workers(2, 120)
-    yield address, started[1:]
-    for process in started:
-        kill(process)
-        process.wait()
+    """A scheduler without workers."""
+    dask = LocalDask(tmp_path_factory.mktemp("cluster"))
+    try:
+        dask.start("scheduler", "--port", "0")
+        file = dask.folder / "address.json"
+        lab.wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        with distributed.Client(dask.address, set_as_default=False) as dask.client:
+            yield dask
+    finally:
+        for process in dask.processes:
+            kill(process)
+            process.wait()
 
 
 def kill(process):
@@ -51,7 +71,7 @@ def kill(process):
 
 
 def test_jobs_and_a_cluster_that_loses_a_worker_give_the_same(lab, cluster):
-    address, workers = cluster
+    address, workers = cluster.address, cluster.add_workers(2)
     gene_sets = "name = 'enrichment', params = {gene_sets = 'sets.gmt'}"
     file = lab.write(["well", "raises"], 8, 0.1, ["recovery", gene_sets])
     with ThreadPoolExecutor(1) as background:
@@ -68,3 +88,49 @@ def test_jobs_and_a_cluster_that_loses_a_worker_give_the_same(lab, cluster):
     for jobs in (1, 2):
         local = bq.run_experiment(file, f"jobs{jobs}", jobs=jobs)
         pd.testing.assert_frame_equal(lab.timeless(local), lab.timeless(on_dask))
+
+
+def test_a_worker_that_joins_later_gets_the_files_and_takes_over(lab, cluster):
+    (first,) = cluster.add_workers(1)
+    before = cluster.plugins()
+    gene_sets = "name = 'enrichment', params = {gene_sets = 'sets.gmt'}"
+    file = lab.write(["waits"], seeds=2, evaluators=[gene_sets])
+    with ThreadPoolExecutor(1) as background:
+        running = background.submit(bq.run_experiment, file, "out", scheduler=cluster.address)
+        try:
+            lab.wait_for(lambda: lab.pids or running.done())
+            for name in ("unruly.py", "sets.gmt"):
+                Path(name).unlink()
+            (second,) = cluster.add_workers(1)
+            kill(first)
+            lab.wait_until_no_process_is_left(lab.pids[:1])
+            lab.wait_for(lambda: len(lab.pids) > 1 or running.done())
+            assert second in psutil.Process(lab.pids[1]).parents()
+        finally:
+            Path("go").touch()
+        runs = running.result()
+    assert runs[["status", "message"]].to_numpy().tolist() == [["ok", ""]] * 2
+    lab.wait_until_no_process_is_left()
+    lab.wait_for(lambda: cluster.plugins() == before)
+
+
+def test_the_workers_end_the_runs_of_a_killed_client_and_no_others(lab, cluster):
+    cluster.add_workers(2)
+    before, file = cluster.plugins(), lab.write(["waits"])
+    line = [sys.executable, "-m", "biquarry", "run", file, "--scheduler", cluster.address]
+    with ThreadPoolExecutor(1) as background:
+        with subprocess.Popen([*line, "-o", "killed"], stderr=subprocess.DEVNULL) as client:
+            try:
+                lab.wait_for(lambda: lab.pids)
+                other = background.submit(bq.run_experiment, file, "out", scheduler=cluster.address)
+                lab.wait_for(lambda: len(cluster.plugins() - before) == 2)
+                client.kill()
+                lab.wait_until_no_process_is_left(lab.pids[:1])
+            finally:
+                client.kill()
+                Path("go").touch()
+        assert other.result()["status"].tolist() == ["ok"]
+    lab.wait_until_no_process_is_left()
+    assert len(lab.pids) == 2
+    lab.wait_for(lambda: cluster.plugins() == before)
+    lab.wait_for(lambda: not any(cluster.folder.rglob("biquarry-*")))

@@ -45,10 +45,11 @@ def test_an_overrun_is_remembered_until_the_limit_changes(lab):
         assert (bq.run_experiment(file, "out")["status"][0], len(lab.pids)) == (status, n_started)
 
 
-def test_loading_code_is_off_the_clock_and_workers_are_reused(lab):
-    Path("slow_module.py").write_text("import time\ntime.sleep(3)")
-    file = lab.write(["imports_slowly"], seeds=3, more="limits = { seconds = 2 }")
-    assert bq.run_experiment(file, "out")["status"].tolist() == ["ok"] * 3
+def test_compiling_is_off_the_clock_and_workers_are_reused(lab):
+    file = lab.write(["compiles_slowly"], seeds=3, pause=0.2, more="limits = { seconds = 2 }")
+    runs = bq.run_experiment(file, "out")
+    assert runs["status"].tolist() == ["ok"] * 3
+    assert runs["seconds"].between(0.2, 2).all()
     assert len(set(lab.pids)) == 1
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,10 @@ class Unruly(bq.Miner):
 
     def well(self):
         print("chatter")
+
+    def waits(self):
+        while not Path(self.log).with_name("go").exists():
+            time.sleep(0.02)
 
     def raises(self):
         raise KeyError("oops")
@@ -70,9 +75,24 @@ class Unruly(bq.Miner):
     def invents(self):
         return [bq.Pattern(["no such gene"], [])]
 
-    def imports_slowly(self):
-        sys.path.append(str(Path(self.log).parent))
-        import slow_module  # noqa: F401
+    def compiles_slowly(self):
+        slow_kernel()()
+
+
+@cache
+def slow_kernel():
+    """A kernel that takes numba three seconds to compile."""
+    from numba.extending import overload
+
+    def helper():
+        pass
+
+    @overload(helper)
+    def choose_implementation():
+        time.sleep(3)
+        return lambda: 0
+
+    return bq.kit.kernel(lambda: helper())
 
 
 class Fragile(bq.Evaluator):

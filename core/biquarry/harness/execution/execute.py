@@ -12,7 +12,6 @@ import pandas as pd
 from biquarry.api import log
 from biquarry.api.progress import display_for
 from biquarry.harness.execution import journal
-from biquarry.harness.execution.cluster import Cluster
 from biquarry.harness.execution.jobs import jobs_of
 from biquarry.harness.execution.pool import Pool, Workers
 from biquarry.harness.execution.runner import Row, Runner
@@ -85,6 +84,10 @@ def _workers(
 ) -> tuple[Workers, int]:
     """Where the steps are done, and how many at once."""
     if scheduler:
+        try:
+            from biquarry.harness.execution.cluster import Cluster
+        except ImportError:
+            raise InputError('--scheduler needs Dask: pip install "biquarry[dask]".') from None
         cluster = Cluster(scheduler, registry().files, plan.files, threads or 1, settings.limits)
         return cluster, min(jobs or cluster.n_slots, cluster.n_slots)
     cores, asked = Run().threads, (jobs or 1) * (threads or 1)

@@ -78,7 +78,7 @@ class EvaluatorEntry(Entry):
 class Limits(Settings):
     """The limits hold for mining, and again for each evaluator."""
 
-    seconds: float | None = Field(default=None, gt=0, description="Without loading code.")
+    seconds: float | None = Field(default=None, gt=0, description="Without compiling kernels.")
     memory: ByteSize | None = Field(
         default=None, gt=0, description='The worker with its children, such as "8GB".'
     )
