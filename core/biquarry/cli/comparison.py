@@ -1,4 +1,4 @@
-"""An experiment's comparison in the terminal."""
+"""Printing an experiment's comparison in the terminal."""
 
 import pandas as pd
 from rich.text import Text
@@ -14,7 +14,7 @@ _MOST_MESSAGES = 20
 
 
 def show_comparison(comparison: Comparison) -> None:
-    """Every measure if the experiment is small, then the rankings, then what went wrong."""
+    """Print every measure if the experiment is small, then the rankings and the runs' messages."""
     runs = comparison.runs
     n_across = -(-runs["configuration"].nunique() // _MINERS_ACROSS)
     if runs["dataset"].nunique() * n_across <= _MOST_TABLES:
@@ -24,8 +24,8 @@ def show_comparison(comparison: Comparison) -> None:
         _show_ranking(f"Ranking by {comparison.measure} ({name})", ranking)
     for note in comparison.notes:
         say(note)
-    said = runs[runs["message"] != ""].drop_duplicates(["miner", "status", "message"])
-    for row in said[:_MOST_MESSAGES].itertuples():
+    with_message = runs[runs["message"] != ""].drop_duplicates(["miner", "status", "message"])
+    for row in with_message[:_MOST_MESSAGES].itertuples():
         say(f"\n{row.miner} on {row.dataset} ({row.status}): {row.message}")
 
 
@@ -48,11 +48,11 @@ def _show_means(dataset: str, runs: pd.DataFrame) -> None:
     by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("configuration", sort=False)
     means = by_miner[measures].mean().T.dropna(how="all")
     statuses = by_miner["status"].agg(_counted)
-    cells = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}
-    cells = {"runs": [Text(status) for status in statuses], **cells}
+    by_measure = {str(m): _marked(row, runs.attrs["better"].get(m)) for m, row in means.iterrows()}
+    by_measure = {"runs": [Text(status) for status in statuses], **by_measure}
     for first in range(0, len(statuses), _MINERS_ACROSS):
         shown = slice(first, first + _MINERS_ACROSS)
-        rows = [(measure, *row[shown]) for measure, row in cells.items()]
+        rows = [(measure, *row[shown]) for measure, row in by_measure.items()]
         show_table(
             f"{dataset}: means over seeds, * for the best", ["", *statuses.index[shown]], rows
         )
@@ -63,6 +63,7 @@ def _counted(statuses: pd.Series) -> str:
 
 
 def _marked(values: pd.Series, better: str | None) -> list[Text]:
+    """The values as text, with a star on the best unless all are equal."""
     best = {"higher": values.max(), "lower": values.min()}.get(better or "")
     wins = (values == best) & (values.nunique(dropna=False) > 1)
     return [

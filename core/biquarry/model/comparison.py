@@ -1,4 +1,4 @@
-"""What comparing an experiment's runs gives."""
+"""The results of comparing an experiment's miners."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,37 +8,97 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Miners by their mean rank over independent cases, such as datasets."""
+    """Miners ordered by their mean rank over independent cases, such as datasets.
+
+    `compare` makes these, and puts them in `Comparison.rankings`.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each miner, best first: its mean `rank`, its `mean` score with the 95% interval
+        from `low` to `high`, and the share of its runs that `failed` to give a score.
+    scores : pandas.DataFrame
+        The scores, cases x miners. A failure has the worst score.
+    friedman_p : float
+        The p-value of Friedman's test that all miners are equally good. It is NaN with fewer than
+        two cases or two miners.
+    critical_difference : float
+        Mean ranks further apart than this differ at the 5% level, by Nemenyi's test.
+    pairs : pandas.DataFrame
+        Nemenyi's p-values, miners x miners.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> ranking = bq.compare(runs).rankings["untuned"]
+    >>> ranking.table.columns.tolist()
+    ['rank', 'mean', 'low', 'high', 'failed']
+    >>> ranking.scores.shape
+    (6, 2)
+    """
 
     table: pd.DataFrame
-    """Miners, best first: `rank`, `mean` with its 95% interval `low` to `high`, `failed`."""
     scores: pd.DataFrame
-    """Cases x miners, with the worst score in place of a failure."""
     friedman_p: float
-    """The chance of ranks so unequal if the miners were equally good. NaN if it cannot be told."""
     critical_difference: float
-    """Mean ranks further apart than this differ at the 5% level (Nemenyi)."""
     pairs: pd.DataFrame
-    """Miners x miners: Nemenyi's p-values."""
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """An experiment's miners, compared by one measure."""
+    """An experiment's miners compared by one measure, as `compare` returns them.
+
+    Attributes
+    ----------
+    runs : pandas.DataFrame
+        The runs, with two more columns. `configuration` is the miner's name with the parameters
+        that set it apart. `score` is the measure, with the worst score in place of a failure.
+    measure : str or None
+        The measure. If no run has a value for it, it is None, and there is no score or ranking.
+    better : str
+        Whether "higher" or "lower" scores are better.
+    rankings : mapping of str to Ranking
+        "untuned" has the miners without a grid. "tuned" adds the others, tuned on other cases.
+    chosen : pandas.DataFrame
+        The grid point that each tuned miner got in each case, and on which cases it was chosen.
+    notes : sequence of str
+        Remarks on what was left out, or on how far the tests can be trusted.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> comparison = bq.compare(runs)
+    >>> comparison.runs["configuration"].unique().tolist()
+    ['random(n_patterns=1)', 'random(n_patterns=5)']
+    >>> list(comparison.rankings)
+    ['untuned']
+    """
 
     runs: pd.DataFrame
-    """The runs, with the columns `configuration` (the miner and what tells it from others of its name)
-    and `score` (the measure, with the worst score in place of a failure)."""
     measure: str | None
     better: str
     rankings: Mapping[str, Ranking]
-    """`untuned` has the miners without a grid. `tuned` adds the rest, tuned on other cases."""
     chosen: pd.DataFrame
-    """The grid point that each tuned miner got for each case, and where it was chosen."""
     notes: Sequence[str]
 
     def to_frame(self) -> pd.DataFrame:
-        """All rankings in one table."""
+        """Put all rankings in one table, as in `ranking.tsv`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The rows of each `Ranking.table`, with the columns `miner`, `ranking`, `measure`,
+            `cases`, `friedman_p` and `p_against_best` added.
+
+        Examples
+        --------
+        >>> runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), "overlap")
+        >>> bq.compare(runs).to_frame()[["miner", "ranking", "cases"]]
+            miner  ranking  cases
+        0  random  untuned      6
+        """
         parts = [
             ranking.table.reset_index().assign(
                 ranking=name,

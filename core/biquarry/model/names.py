@@ -5,13 +5,13 @@ from typing import Any
 
 
 def with_params(name: str, params: Mapping[str, Any]) -> str:
-    """A name for people: `planted(noise=0.25)`."""
+    """A label such as `planted(noise=0.25)`."""
     shown = ", ".join(f"{key}={value}" for key, value in params.items())
     return f"{name}({shown})" if shown else name
 
 
 def distinct_names(names: Iterable[str], params: Iterable[Mapping[str, Any]]) -> list[str]:
-    """Each name, with only the parameters that tell it from others of that name."""
+    """Label each name with only those parameters that differ among the items of that name."""
     runs = [(name, dict(_flattened(given))) for name, given in zip(names, params, strict=True)]
     shared: dict[str, dict[str, Any]] = {}
     for name, given in runs:

@@ -9,14 +9,18 @@ COLUMNS = [
     *("dataset", "miner", "params", "seed", "status", "message", "seconds", "peak_mb"),
     *("n_patterns", "result", "miner_grid", "dataset_grid", "data_hash"),
 ]
-SCORED = ("ok", "empty", "truncated")
+SCORED = ("ok", "empty", "truncated")  # A run with such a status has a result to evaluate.
 FAILED = ("timeout", "memory", "error")
 
 
 def runs_table(
     rows: Sequence[Mapping[str, Any]], better: Mapping[str, str], rank_by: Sequence[str]
 ) -> pd.DataFrame:
-    """One row a run. Its attrs have the measures' directions, and the first of `rank_by` in use."""
+    """Build the table, with the standard columns first and then the measures.
+
+    `attrs["better"]` has each measure's direction, and `attrs["rank_by"]` is the first measure of
+    `rank_by` for which some run has a value.
+    """
     runs = pd.DataFrame(rows)
     measures = [*(name for name in better if name in runs), *runs.columns]
     runs = runs[list(dict.fromkeys([*COLUMNS, *measures]))]

@@ -1,4 +1,4 @@
-"""The page of an experiment."""
+"""The HTML report of an experiment."""
 
 from biquarry.model.comparison import Comparison
 from biquarry.model.runs import FAILED
@@ -14,9 +14,9 @@ def experiment_page(comparison: Comparison, title: str) -> str:
     names = {"configuration": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
     if measure and measure not in columns:
         columns.append(measure)
-    troubled = runs[runs["status"].isin([*FAILED, "skipped"])]
-    troubled = troubled.sort_values("status", key=lambda s: s == "skipped", kind="stable")
-    causes = troubled.groupby(["dataset", "configuration", "status", "message"], sort=False)["seed"]
+    unscored = runs[runs["status"].isin([*FAILED, "skipped"])]
+    unscored = unscored.sort_values("status", key=lambda s: s == "skipped", kind="stable")
+    causes = unscored.groupby(["dataset", "configuration", "status", "message"], sort=False)["seed"]
     troubles = causes.agg(lambda seeds: ", ".join(map(str, seeds))).rename("seeds").reset_index()
     chosen = comparison.chosen
     return render(

@@ -21,10 +21,34 @@ _MOST_MINERS, _MOST_DATASETS = 24, 60
 
 
 def ranking(comparison: Comparison, which: str | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Each miner's mean with its 95% interval, over a dot for each case. The best is on top."""
+    """Plot each miner's mean score with its 95% interval, over a dot for each case.
+
+    The best miner is on top, and at most 24 are shown.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returns.
+    which : {"untuned", "tuned"}, optional
+        The ranking to show. The default is the first that the comparison has.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes with the plot.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.plot.ranking(bq.compare(runs)).get_xlabel()
+    'recovery.ce (higher is better)'
+    """
     ranked = _ranking(comparison, which)
     table = ranked.table[:_MOST_MINERS]
-    with drawing(ax, _listing(len(table))) as ax:
+    with drawing(ax, _size_for_rows(len(table))) as ax:
         cases = ranked.scores[table.index][:: max(len(ranked.scores) // 100, 1)].to_numpy()
         places = np.arange(len(table))
         ax.plot(cases.ravel(), np.tile(places, len(cases)), ".", color="0.75", markersize=4)
@@ -38,10 +62,34 @@ def ranking(comparison: Comparison, which: str | None = None, ax: "Axes | None" 
 def critical_difference(
     comparison: Comparison, which: str | None = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """Mean ranks. A bar joins miners that Nemenyi's test cannot tell apart (Demsar 2006)."""
+    """Plot the miners' mean ranks as a critical difference diagram (Demsar 2006).
+
+    A bar joins miners that Nemenyi's test cannot tell apart at the 5% level.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returns.
+    which : {"untuned", "tuned"}, optional
+        The ranking to show. The default is the first that the comparison has.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes with the plot.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.plot.critical_difference(bq.compare(runs)).get_xlabel()
+    'mean rank; the critical difference is 0.80'
+    """
     ranked = _ranking(comparison, which)
-    ranks, reach = ranked.table["rank"][:_MOST_MINERS], ranked.critical_difference
-    last = np.searchsorted(ranks, ranks + np.nan_to_num(reach, nan=np.inf), "right") - 1
+    ranks, critical = ranked.table["rank"][:_MOST_MINERS], ranked.critical_difference
+    last = np.searchsorted(ranks, ranks + np.nan_to_num(critical, nan=np.inf), "right") - 1
     bars = [(a, b) for a, b in enumerate(last) if b > a and (a == 0 or b > last[a - 1])]
     top = len(bars) * 0.4 + 1
     half = -(-len(ranks) // 2)
@@ -59,7 +107,7 @@ def critical_difference(
             side: Any = {"ha": "right" if is_left else "left", "textcoords": "offset points"}
             ax.annotate(label, (edge, depth), (-4 if is_left else 4, 0), va="center", **side)
         ax.set(xlim=(1, end), ylim=(top + half - 0.5, 0), yticks=[])
-        ax.set_xlabel("mean rank" + f"; the critical difference is {reach:.2f}" * (reach > 0))
+        ax.set_xlabel("mean rank" + f"; the critical difference is {critical:.2f}" * (critical > 0))
         ax.locator_params("x", integer=True)
         ax.xaxis.set(ticks_position="top", label_position="top")
         ax.spines[["left", "bottom"]].set_visible(False)
@@ -68,7 +116,30 @@ def critical_difference(
 
 
 def scores(comparison: Comparison, ax: "Axes | None" = None) -> "Axes":
-    """Datasets x miners: the mean over seeds. A cell in which no run gave a score is grey."""
+    """Plot a heat map of datasets x miners, with the mean score over seeds.
+
+    An entry is grey if no run gave a score. At most 60 datasets and 24 miners are shown.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returns.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes with the plot.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> ax = bq.plot.scores(bq.compare(runs))
+    >>> len(ax.get_yticks()), len(ax.get_xticks())
+    (6, 2)
+    """
     from matplotlib import colormaps
 
     table = _score_table(comparison)
@@ -88,7 +159,30 @@ def scores(comparison: Comparison, ax: "Axes | None" = None) -> "Axes":
 
 
 def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "Axes":
-    """The mean score over one grid parameter, with its standard error. A line is a miner."""
+    """Plot each miner's mean score, with its standard error, against a parameter of a grid.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returns.
+    parameter : str
+        A parameter that the grid of a dataset or of a miner varies. If both vary one of that name,
+        the miner's is called "NAME (miner)".
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes with the plot.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.plot.curve(bq.compare(runs), "overlap").get_xlabel()
+    'overlap'
+    """
     known = _grids(_scored(comparison))
     if parameter not in known:
         raise InputError(f"No grid varies {parameter!r}. {suggestion(parameter, known)}")
@@ -99,7 +193,7 @@ def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "
     places = values if is_numeric else pd.Series(pd.factorize(values)[0], values.index)
     lines = runs["miner" if column == "miner_grid" else "configuration"]
     names = _best_first(comparison, runs, lines)[:_MOST_MINERS]
-    with drawing(ax, _with_legend(len(names))) as ax:
+    with drawing(ax, _size_with_legend(len(names))) as ax:
         handles = []
         for number, name in enumerate(names):
             points = runs["score"][lines == name].groupby(places).agg(["mean", "sem"])
@@ -118,7 +212,29 @@ def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "
 
 
 def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) -> "Axes":
-    """Each miner's mean score against its median `seconds` or `peak_mb`."""
+    """Plot each miner's mean score against its median time or memory.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returns.
+    by : {"seconds", "peak_mb"}, default "seconds"
+        The cost on the horizontal axis.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes with the plot.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.plot.cost(bq.compare(runs), "peak_mb").get_xlabel()
+    'median peak memory, MB'
+    """
     from matplotlib.ticker import NullFormatter
 
     runs = _scored(comparison)
@@ -126,7 +242,7 @@ def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) 
         raise InputError(f"A cost is seconds or peak_mb, not {by!r}.")
     names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
     points = runs.groupby("configuration").agg({by: "median", "score": "mean"}).loc[names]
-    with drawing(ax, _with_legend(len(names))) as ax:
+    with drawing(ax, _size_with_legend(len(names))) as ax:
         handles = [
             ax.plot(*point, linestyle="", **look(number))[0]
             for number, point in enumerate(points.to_numpy())
@@ -144,10 +260,13 @@ def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) 
 
 
 def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
+    """The report's figures for one ranking."""
     ranked = comparison.rankings[which]
     count = min(len(ranked.table), _MOST_MINERS)
     caption = "The mean with its 95% interval. A grey dot is one case."
-    yield Figure("ranking", "Scores", partial(ranking, comparison, which), caption, _listing(count))
+    yield Figure(
+        "ranking", "Scores", partial(ranking, comparison, which), caption, _size_for_rows(count)
+    )
     if ranked.critical_difference > 0:
         caption = "A bar joins miners that the test cannot tell apart at the 5% level."
         draw = partial(critical_difference, comparison, which)
@@ -155,13 +274,14 @@ def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
 
 
 def detail_figures(comparison: Comparison) -> Iterator[Figure]:
-    size = _with_legend(min(comparison.runs["configuration"].nunique(), _MOST_MINERS))
+    """The report's figures of the scores by dataset, by grid parameter and by cost."""
+    size = _size_with_legend(min(comparison.runs["configuration"].nunique(), _MOST_MINERS))
     table = _score_table(comparison)
     caption = (
         f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()} datasets."
     )
     yield Figure("scores", "Each dataset", partial(scores, comparison), caption, _score_size(table))
-    caption = "The mean over all else, with its standard error."
+    caption = "The mean over seeds and other settings, with its standard error."
     for parameter in _grids(comparison.runs):
         draw = partial(curve, comparison, parameter)
         yield Figure(parameter, f"Over {parameter}", draw, caption, size)
@@ -183,7 +303,7 @@ def _scored(comparison: Comparison) -> pd.DataFrame:
 
 
 def _differences(values: pd.Series) -> pd.Series:
-    """The values as text. Of tables, only the keys that differ."""
+    """The values as labels. If they are dicts, only the keys whose values differ are shown."""
     if all(isinstance(value, dict) for value in values):
         return pd.Series(distinct_names([""] * len(values), values), values.index).str.strip("()")
     return values.map(str)
@@ -207,8 +327,8 @@ def _best_first(comparison: Comparison, runs: pd.DataFrame, names: pd.Series) ->
 
 def _score_table(comparison: Comparison) -> pd.DataFrame:
     runs = _scored(comparison)
-    cells = runs.groupby(["dataset", "configuration"])
-    table = cells["score"].mean().where(cells[str(comparison.measure)].count() > 0).unstack()
+    groups = runs.groupby(["dataset", "configuration"])
+    table = groups["score"].mean().where(groups[str(comparison.measure)].count() > 0).unstack()
     names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
     return table.reindex(index=runs["dataset"].unique()[:_MOST_DATASETS], columns=names)
 
@@ -218,11 +338,11 @@ def _score_size(table: pd.DataFrame) -> tuple[float, float]:
     return 1 + 0.07 * across + 0.4 * table.shape[1], 0.7 + 0.05 * min(down, 32) + 0.24 * len(table)
 
 
-def _listing(n_rows: int) -> tuple[float, float]:
+def _size_for_rows(n_rows: int) -> tuple[float, float]:
     return 6.0, 0.9 + 0.26 * n_rows
 
 
-def _with_legend(n_entries: int) -> tuple[float, float]:
+def _size_with_legend(n_entries: int) -> tuple[float, float]:
     return 6.6, max(3.2, 0.5 + 0.19 * n_entries)
 
 

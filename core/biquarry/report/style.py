@@ -20,7 +20,10 @@ DIVERGING, SEQUENTIAL, MISSING = "RdBu_r", "cividis", "#777777"
 
 @contextmanager
 def drawing(ax: "Axes | None", size: tuple[float, float] = (6.0, 3.6)) -> Iterator["Axes"]:
-    """The given axes or those of a new pyplot figure, on which a $ is only a $."""
+    """Yield the given axes, or those of a new pyplot figure, with the common style in force.
+
+    A $ in a label is shown as it is, and does not start a formula.
+    """
     import matplotlib as mpl
 
     with mpl.rc_context(_style()):
@@ -52,12 +55,46 @@ def as_image(figure: Figure) -> str:
 
 
 def look(number: int) -> dict[str, Any]:
-    """A colour and marker for one of up to 42 series."""
+    """Choose the colour and marker of a series, as the built-in plots do.
+
+    Parameters
+    ----------
+    number : int
+        The number of the series, from 0. The combinations repeat after 42.
+
+    Returns
+    -------
+    dict
+        The keyword arguments `color` and `marker` for Matplotlib's `plot`.
+
+    Examples
+    --------
+    >>> bq.plot.look(1)
+    {'color': '#D55E00', 'marker': 's'}
+    """
     return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
 
 
 def legend(ax: "Axes", handles: Iterable[Any], names: Iterable[object]) -> None:
-    """A legend beside the axes, where it covers nothing."""
+    """Add a legend to the right of the axes, where it covers no data.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        The axes of the plot.
+    handles : iterable
+        The lines or other artists to list.
+    names : iterable
+        A label for each handle. Long ones are shortened by `short`.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().subplots()
+    >>> bq.plot.legend(ax, ax.plot([1, 3, 2]), ["treated"])
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'treated'
+    """
     labels = [short(name) for name in names]
     ax.legend(
         handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), ncols=1 + len(labels) // 25
@@ -65,7 +102,25 @@ def legend(ax: "Axes", handles: Iterable[Any], names: Iterable[object]) -> None:
 
 
 def short(name: object, most: int = 44) -> str:
-    """A label of one line. A long one loses its middle, since names tend to differ at the end."""
+    """Make a label of one line. A long one loses its middle, since names often differ at the end.
+
+    Parameters
+    ----------
+    name : object
+        What to label. It is converted to text.
+    most : int, default 44
+        The greatest number of characters.
+
+    Returns
+    -------
+    str
+        The label.
+
+    Examples
+    --------
+    >>> bq.plot.short("HALLMARK_INTERFERON_GAMMA_RESPONSE", 20)
+    'HALLMARK_…A_RESPONSE'
+    """
     text = " ".join(str(name).split())
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
 

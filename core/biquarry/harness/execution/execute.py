@@ -35,10 +35,41 @@ def run_experiment(
     overwrite: bool = False,
     progress: bool | Display = False,
 ) -> pd.DataFrame:
-    """Run an experiment file or a `suite` into a folder, or resume it. One row a run.
+    """Run an experiment into a folder, or resume it there.
 
-    `jobs` runs are under way at once, each with `threads`: on this machine, or on the Dask cluster
-    at the address `scheduler`. `attrs["better"]` of the table has each measure's direction.
+    Each run happens in a worker process, so a crash or an exceeded limit only sets that run's
+    `status`. Runs that the folder already holds are not repeated.
+
+    Parameters
+    ----------
+    experiment : path or Experiment
+        An experiment's TOML file, or what `suite` returns.
+    folder : path
+        Where the results, the table of runs, the ranking and the report are written.
+    jobs : int, optional
+        How many runs are under way at once. The default is one, or as many as a cluster can take.
+    threads : int, optional
+        The threads of each run. The default is its share of the cores, or one on a cluster.
+    scheduler : str, optional
+        The address of a Dask scheduler. By default, the runs happen on this machine.
+    overwrite : bool, default False
+        Whether the new table may drop rows of the table that the folder has.
+    progress : bool or callable, default False
+        Whether to show a progress bar, or a display of your own as for `Run`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each run, with a column `EVALUATOR.MEASURE` for each measure. Its
+        `attrs["better"]` says for each measure whether higher or lower values are better.
+
+    Examples
+    --------
+    >>> runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), "overlap")
+    >>> runs["status"].tolist()
+    ['ok', 'ok', 'ok', 'ok', 'ok', 'ok']
+    >>> runs.attrs["better"]["recovery.ce"]
+    'higher'
     """
     settings, folder = _settings(experiment), Path(folder)
     if jobs is not None and jobs < 1:
@@ -47,10 +78,10 @@ def run_experiment(
     with plugin_files(*settings.plugins):
         plan = make_plan(settings)
         check_folder(folder, plan.run_names(), overwrite)
-        with journal.opened(folder, settings.limits) as on_record:
+        with journal.opened(folder, settings.limits) as finished_steps:
             workers, jobs = _workers(plan, settings, jobs, threads, scheduler)
             with closing(workers), run.progress("Runs", plan.n_runs) as advance:
-                rows = _rows(Runner(plan, folder, on_record), workers, jobs, advance)
+                rows = _rows(Runner(plan, folder, finished_steps), workers, jobs, advance)
             runs = runs_table(rows, plan.better, plan.rank_by)
             write_runs(runs, folder, plan.run_names())
     return runs
@@ -99,7 +130,10 @@ def _workers(
 
 
 def _rows(runner: Runner, workers: Workers, jobs: int, advance: Advance) -> list[Row]:
-    """Every run's row. Only the data of the runs under way, and of the next, are in memory."""
+    """Do the runs, and return their rows in the order of the plan.
+
+    Only the data of the runs under way, and of the next one, are held in memory.
+    """
     rows: dict[int, Row] = {}
     pending: dict[Future[Row], int] = {}
 

@@ -14,7 +14,11 @@ from biquarry.plugin.interfaces import SEES_SAMPLES
 
 
 class RunInput:
-    """A dataset at one seed. A source's `fault` is that seed's alone."""
+    """The data of a dataset at one seed, and their cache keys.
+
+    If the journal has the keys, the data are generated only when a step needs them. If loading
+    fails, `fault` has the message, and only the runs on these data fail.
+    """
 
     def __init__(self, dataset: PlannedDataset, seed: int, journal: Journal) -> None:
         self._load, self.fault = partial(dataset.load, seed), ""
@@ -37,7 +41,7 @@ class RunInput:
 
 @dataclass(frozen=True)
 class Job:
-    """One run."""
+    """One run: a configuration on a dataset with a seed."""
 
     dataset: PlannedDataset
     seed: int
@@ -46,12 +50,12 @@ class Job:
 
     @property
     def content(self) -> tuple[str, Dataset]:
-        """The data, and a name under which a worker may keep them for later steps."""
+        """The key under which a worker may keep the data for later steps, and the data."""
         return f"{self.input.keys.whole} {self.input.name}", self.input.data
 
     @cached_property
     def key(self) -> str:
-        """All that the result depends on."""
+        """The cache key of the mining step: a hash of all that its result depends on."""
         sees_samples = self.configuration.miner.requirements() & SEES_SAMPLES
         keys, entry = self.input.keys, self.dataset.entry
         data = keys.labelled if sees_samples else keys.blind
@@ -60,7 +64,7 @@ class Job:
 
     @property
     def folder(self) -> str:
-        """Where its result goes. No id or alias of the user's becomes part of a path."""
+        """The result's folder. It contains no alias, which might not be safe in a path."""
         return f"{RUNS}/{self.configuration.miner.name}-{self.key}"
 
 

@@ -1,4 +1,4 @@
-"""The outcomes that an experiment's folder has on record. One experiment at a time may use it."""
+"""The log of finished steps in an experiment's folder, from which the experiment resumes."""
 
 import json
 import shutil
@@ -19,18 +19,22 @@ _KEPT = ("status", "message", "values", "seconds", "peak_mb", "warnings", "stamp
 
 
 class Journal:
-    """A line of JSON for each finished step. A line counts once its end has been written."""
+    """A file with a line for each finished step: its cache key, and its outcome as JSON.
+
+    A last line without a newline was interrupted, and is dropped. Without `file`, which is the
+    journal opened for appending, nothing is written.
+    """
 
     def __init__(self, folder: Path, limits: Limits, file: BinaryIO | None = None) -> None:
         self._limits, self._file, self._lock = limits, file, Lock()
         path = folder / RUNS / _NAME
-        *lines, torn = (path.read_bytes() if path.exists() else b"").split(b"\n")
+        *lines, unfinished = (path.read_bytes() if path.exists() else b"").split(b"\n")
         self._lines = {
             key.decode(errors="replace"): text
             for key, _, text in (x.partition(b" ") for x in lines)
         }
-        if file and torn:
-            file.truncate(path.stat().st_size - len(torn))
+        if file and unfinished:
+            file.truncate(path.stat().st_size - len(unfinished))
 
     def look_up(self, key: str) -> Any:
         """The value last written under a key, or None."""
@@ -48,7 +52,7 @@ class Journal:
                 self._lines[key] = text
 
     def recall(self, key: str) -> Outcome | None:
-        """What the step would give again under the present limits, if that is known."""
+        """The recorded outcome of a step, or None if none holds under the present limits."""
         if (entry := self.look_up(key)) is None:
             return None
         outcome = Outcome(**{name: entry[name] for name in _KEPT})
@@ -57,7 +61,7 @@ class Journal:
         return outcome if outcome.under(self._limits) is outcome else None
 
     def record(self, key: str, outcome: Outcome) -> None:
-        """An error is not recorded: its cause may be gone next time, as a missing program's is."""
+        """Record an outcome. Errors are left out, since their cause may be gone next time."""
         if outcome.status != "error":
             entry = {name: getattr(outcome, name) for name in _KEPT}
             self.write(key, entry | {"limits": self._bounds})
@@ -69,7 +73,7 @@ class Journal:
 
 @contextmanager
 def opened(folder: Path, limits: Limits) -> Iterator[Journal]:
-    """Lock the folder, and clear away what an interrupted writing has left."""
+    """Lock the folder, remove the files of interrupted writes, and yield its journal."""
     from filelock import FileLock, Timeout
 
     (folder / RUNS).mkdir(parents=True, exist_ok=True)

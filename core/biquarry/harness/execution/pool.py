@@ -13,17 +13,17 @@ from biquarry.plugin.registry import PluginTexts
 
 
 class Workers(Protocol):
-    """Somewhere to do steps. Several threads may call `perform` at once."""
+    """A place to do steps: this machine or a cluster. Several threads may use it at once."""
 
     def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
-        """Do a step on the data, whose content `key` names."""
+        """Do a step on the data. Equal values of `key` mean equal data."""
 
     def close(self) -> None:
         """Cancel what is under way, and end all workers."""
 
 
 class Pool:
-    """As many sandboxes as there are steps at once. None is started before it is needed."""
+    """Gives each step an idle sandbox, and starts a new one only if all are busy."""
 
     def __init__(self, plugins: PluginTexts, threads: int, limits: Limits) -> None:
         self._stop = Event()

@@ -1,4 +1,4 @@
-"""The memory and the end of a process, together with all that it has started."""
+"""Measuring and killing a process together with its descendants."""
 
 import os
 import re
@@ -44,7 +44,7 @@ def kill_group(leader: int, strays: list[psutil.Process]) -> None:
 
 
 def take_own_peak() -> int:
-    """The most bytes that this process has held since the last call. Only Linux records that."""
+    """This process's peak memory in bytes since the last call. Outside Linux, its present use."""
     with suppress(OSError):
         peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
         Path("/proc/self/clear_refs").write_text("5")

@@ -1,4 +1,4 @@
-"""One run: its steps are recalled where they are on record, and sent to a worker where not."""
+"""Doing one run: its steps are read from the journal if possible, or else sent to a worker."""
 
 import json
 from collections.abc import Iterator
@@ -25,11 +25,13 @@ Row = dict[str, Any]
 
 @dataclass
 class Runner:
+    """Turns jobs into rows of the table, and stores their results in the experiment's folder."""
+
     plan: Plan
     folder: Path
     journal: Journal
-    _told: set[str] = field(default_factory=set)
-    _busy: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
+    _logged_warnings: set[str] = field(default_factory=set)
+    _locks_by_key: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
     _lock: Lock = field(default_factory=Lock)
 
     def recalled(self, job: Job) -> Row | None:
@@ -49,10 +51,13 @@ class Runner:
         return not job.input.fault and self._recall_mining(job) is not None
 
     def run(self, job: Job, workers: Workers) -> Row:
-        """Do what is left. Two datasets with one content share a result, so they take turns."""
+        """Do the run's missing steps, and return its row.
+
+        Runs with the same cache key share a result folder, so one waits for the other.
+        """
         with self._lock:
-            turn = self._busy.setdefault(job.key, Lock())
-        with turn:
+            key_lock = self._locks_by_key.setdefault(job.key, Lock())
+        with key_lock:
             mined, scores = self._stored(job) or self._mine(job, workers), {}
             for name, key in self._scorings(job, mined):
                 if (outcome := self.journal.recall(key)) is None:
@@ -70,7 +75,7 @@ class Runner:
         return mined if mined and (is_stored or mined.status not in SCORED) else None
 
     def _stored(self, job: Job) -> Outcome | None:
-        """The outcome on record, with its result. One that has lost a file is mined again."""
+        """The recorded outcome with its result, or None if the run must be mined (again)."""
         mined = self._recall_mining(job)
         if mined is None or mined.status not in SCORED:
             return mined
@@ -87,22 +92,23 @@ class Runner:
             packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})
             try:
                 store.write_packed(packed, self.folder / job.folder, overwrite=True)
-            except InputError as refusal:  # someone has edited a file of the earlier result
+            except InputError as refusal:  # Someone has edited a file of the earlier result.
                 return Outcome("error", str(refusal))
-            # A miner may not repeat itself, so scores belong to the files and not to the run.
+            # Mining again may give other patterns, so scores are cached by a hash of the result.
             mined = replace(mined, stamp=packed.stamp)
         self.journal.record(job.key, mined)
         return mined
 
     def _scorings(self, job: Job, mined: Outcome) -> Iterator[tuple[str, str]]:
+        """Yield each evaluator's name and the cache key of its step, if there is a result."""
         if mined.status in SCORED:
             for name, key in self.plan.evaluator_keys.items():
                 yield name, short_hash([job.key, mined.stamp, job.input.keys, key], 24)
 
     def _row(self, job: Job, mined: Outcome, scores: dict[str, Outcome]) -> Row:
         for line in (f"{job.dataset.name}: {warning}" for warning in mined.warnings):
-            if line not in self._told:
-                self._told.add(line)
+            if line not in self._logged_warnings:
+                self._logged_warnings.add(line)
                 log.warning(line)
         statuses = [s.status for s in scores.values() if s.status in FAILED]
         messages = [mined.message] + [

@@ -1,4 +1,4 @@
-"""One worker process under watch. Whatever a plugin does in it becomes an Outcome."""
+"""A monitored worker process. A crash or an exceeded limit in it becomes an Outcome."""
 
 import multiprocessing
 import re
@@ -23,12 +23,15 @@ from biquarry.kit.jit import announce_compiling
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts
 
-_GLANCE = 0.04  # seconds between two looks at a worker
+_POLL_SECONDS = 0.04  # A worker's time and memory are checked this often.
 _THREAD_COUNTS = ["OMP", "OPENBLAS", "MKL", "NUMBA"]
 
 
 class Sandbox:
-    """A pool of one process, so that a crash has one culprit. It is reused until it is spoilt."""
+    """A loky pool of a single process, so that a crash can be attributed to one step.
+
+    The process is reused until it crashes, exceeds a limit or leaves a child process running.
+    """
 
     def __init__(self, plugins: PluginTexts, threads: int, limits: Limits, stop: Event) -> None:
         self._plugins, self._threads, self._limits, self._stop = plugins, threads, limits, stop
@@ -39,6 +42,7 @@ class Sandbox:
         if is_fresh := not self._is_open:
             self._open()
         try:
+            # The data are sent only if the worker answers that it does not hold them yet.
             outcome = self._watch(self._pool.submit(worker.perform, step, key, None))
             outcome = outcome or self._watch(self._pool.submit(worker.perform, step, key, data))
         except BaseException:
@@ -46,9 +50,10 @@ class Sandbox:
             raise
         assert outcome is not None
         outcome = outcome.under(self._limits)
-        if outcome.status in ("timeout", "memory") or self._is_spoilt():
+        if outcome.status in ("timeout", "memory") or self._needs_replacing():
             self.close()
-        if outcome.status == "memory" and not is_fresh:  # earlier runs may have kept some of it
+        if outcome.status == "memory" and not is_fresh:
+            # Earlier runs may have left memory in use, so the step gets one try in a new worker.
             return self.perform(step, key, data)
         return outcome
 
@@ -63,9 +68,10 @@ class Sandbox:
     def _open(self) -> None:
         from loky import ProcessPoolExecutor
 
-        # Dask's workers are daemons, denied children that might outlive them. Ours cannot.
+        # A Dask worker is a daemon process, which may not start children lest they outlive it.
+        # Ours end with their parent (see worker.start), so that rule can be lifted.
         multiprocessing.current_process().daemon = False
-        # The pool replaces a worker that has grown much. That is wanted here, and no cause to warn.
+        # loky warns when it replaces a worker whose memory has grown. Here that is harmless.
         warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
         self._scratch = Path(tempfile.mkdtemp(prefix="biquarry-"))
         self._stopwatch = Stopwatch(self._scratch / worker.STOPWATCH)
@@ -79,11 +85,12 @@ class Sandbox:
         )
 
     def _watch(self, future: Future[Outcome | None]) -> Outcome | None:
+        """Wait for the step to finish, or to exceed a limit."""
         peak = 0.0
-        while not wait([future], _GLANCE).done:
+        while not wait([future], _POLL_SECONDS).done:
             if self._stop.is_set():
                 raise CancelledError
-            peak = max(peak, self._glance())
+            peak = max(peak, self._poll())
             so_far = Outcome("ok", seconds=self._stopwatch.seconds, peak_mb=peak)
             if (overrun := so_far.under(self._limits)).status != "ok":
                 return overrun
@@ -93,20 +100,21 @@ class Sandbox:
         outcome = future.result()
         return outcome and replace(outcome, peak_mb=max(outcome.peak_mb or 0, peak))
 
-    def _glance(self) -> float:
-        """The megabytes that the worker and its children hold now."""
+    def _poll(self) -> float:
+        """Check on the worker, and return the megabytes that it and its children hold."""
         if self._stopwatch.has_compiled:
             announce_compiling()
         if pid := self._stopwatch.pid:
             self._seen.update(children := descendants(pid))
-            if not is_alive(pid):  # the pool would not notice while a forked child lives on
+            # loky does not notice that a worker has died while a child that it forked lives on.
+            if not is_alive(pid):
                 self._kill()
             with suppress(psutil.Error):
                 return round(resident_bytes([psutil.Process(pid), *children]) / 1e6, 1)
         return 0.0
 
-    def _is_spoilt(self) -> bool:
-        """A child that is left over would take time and memory from later runs."""
+    def _needs_replacing(self) -> bool:
+        """Whether it has crashed, or has left a child that would slow down later runs."""
         return self._has_crashed or bool(descendants(self._stopwatch.pid))
 
     def _kill(self) -> None:

@@ -18,7 +18,7 @@ from biquarry.plugin.registry import registry
 
 @dataclass(frozen=True)
 class Mining:
-    """Plugins travel as a name and parameters, so that a worker needs only their code."""
+    """Prepares and mines the data. The miner is sent as a name and parameters, not pickled."""
 
     name: str
     params: Mapping[str, Any]
@@ -48,7 +48,7 @@ class Mining:
 
 @dataclass(frozen=True)
 class Scoring:
-    """A result is always scored in its stored form, so a cached one scores as a fresh one does."""
+    """Evaluates a result in its stored form, so that cached and new results score alike."""
 
     name: str
     params: Mapping[str, Any]
@@ -60,7 +60,7 @@ class Scoring:
         result = store.unpack(self.result)
         try:
             evaluation = evaluate(result, data, evaluator, seed=self.seed, threads=threads)
-        except InputError as fault:  # such as gene sets of another species
+        except InputError as fault:  # The gene sets may be of another species, for example.
             return Outcome("skipped", str(fault))
         status = "skipped" if evaluation.skipped else "ok"
         return Outcome(status, evaluation.skipped or "", evaluation.summary, clock())

@@ -32,12 +32,16 @@ _state: _State
 
 
 def start(scratch: Path, plugins: PluginTexts, threads: int) -> None:
-    """Lead a process group, which Ctrl-C does not reach and which ends when the harness does."""
+    """Set up a new worker process.
+
+    It gets its own process group, so that Ctrl-C reaches only the parent, and so that it can be
+    killed together with its children. It kills that group itself if the parent dies.
+    """
     global _state
     if sys.platform != "win32":
         os.setsid()
     Thread(target=_end_with, args=(os.getppid(), scratch), daemon=True).start()
-    os.dup2(2, 1)  # what plugins print is no part of the command's results
+    os.dup2(2, 1)  # What plugins print goes to stderr, since stdout is for results.
     tempfile.tempdir = str(scratch)
     watch = Stopwatch(scratch / STOPWATCH)
     watch.attach()
@@ -45,7 +49,7 @@ def start(scratch: Path, plugins: PluginTexts, threads: int) -> None:
 
 
 def perform(step: Step, key: str, data: Dataset | None) -> Outcome | None:
-    """Do a step on the data of this key. None asks for the data, which it does not hold."""
+    """Do a step on the data with this key. Return None if they are neither given nor held."""
     if data is not None:
         _state.data = key, data
     if _state.data is None or _state.data[0] != key:

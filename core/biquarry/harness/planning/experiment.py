@@ -1,4 +1,4 @@
-"""The experiment file."""
+"""The settings of an experiment, and the reading of its TOML file."""
 
 import math
 import tomllib
@@ -38,7 +38,7 @@ class GridEntry(Entry):
         return math.prod(len(values) for values in self.grid.values())
 
     def points(self) -> list[dict[str, Any]]:
-        """The grid's combinations."""
+        """Every combination of the values in the grid. Without a grid, one empty combination."""
         return [dict(zip(self.grid, point, strict=True)) for point in product(*self.grid.values())]
 
 
@@ -76,7 +76,7 @@ class EvaluatorEntry(Entry):
 
 
 class Limits(Settings):
-    """The limits hold for mining, and again for each evaluator."""
+    """Limits on time and memory, which hold for mining and again for each evaluator."""
 
     seconds: float | None = Field(default=None, gt=0, description="Without compiling kernels.")
     memory: ByteSize | None = Field(

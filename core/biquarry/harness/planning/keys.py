@@ -1,4 +1,8 @@
-"""Cache keys. Each covers all that can change an outcome, and no name or place that cannot."""
+"""Cache keys, which decide whether a step must be done again.
+
+A key is a hash of everything that can change the step's outcome. Aliases and file paths are left
+out, so that renaming or moving something does not repeat any work.
+"""
 
 import hashlib
 import sys
@@ -36,7 +40,7 @@ def data_keys(data: Dataset) -> DataKeys:
 
 
 class PluginKeys:
-    """Keys of plugins: their parameters, the files that those name, and the code behind them."""
+    """Hashes a plugin's parameters, the files that they name, and its code. Files are read once."""
 
     def __init__(self) -> None:
         self._code, self._file = cache(_code), cache(file_digest)
@@ -50,7 +54,7 @@ class PluginKeys:
 
 
 def replace_strings(value: Any, texts: Mapping[str, str]) -> Any:
-    """A JSON value in which the strings among `texts` are replaced."""
+    """A copy of a JSON value in which each string that is a key of `texts` is replaced."""
     if isinstance(value, dict):
         return {key: replace_strings(item, texts) for key, item in value.items()}
     if isinstance(value, list):
@@ -63,6 +67,7 @@ def _text(table: pd.DataFrame) -> list[Any]:
 
 
 def _packages(plugin: Plugin) -> Iterator[str]:
+    """The top-level packages that hold the code of a plugin and of the plugins nested in it."""
     for part in plugins_in(plugin):
         classes = (cls for cls in type(part).__mro__ if issubclass(cls, Plugin))
         yield from (module.partition(".")[0] for module in part.code_modules())
@@ -70,7 +75,7 @@ def _packages(plugin: Plugin) -> Iterator[str]:
 
 
 def _code(package: str) -> str:
-    """A hash of all Python files of a package. Of a plugin file, the text that was run."""
+    """A hash of all Python files of a package, or of the text of a plugin file as it was loaded."""
     module = sys.modules[package]
     if hasattr(module, "__source__"):
         return hashlib.sha256(module.__source__).hexdigest()

@@ -18,7 +18,7 @@ from biquarry.plugin.registry import registry
 
 
 def make_plan(experiment: Experiment) -> Plan:
-    """Build every plugin and read every file, so that no mistake shows only hours later."""
+    """Build every plugin and read every file, so that mistakes show before the first run."""
     base, evaluators = experiment.base, dict[str, Evaluator]()
     for entry in experiment.evaluators:
         name = entry.alias or entry.name
@@ -30,7 +30,7 @@ def make_plan(experiment: Experiment) -> Plan:
     configurations = [
         found for entry in experiment.miners for found in _configurations(entry, base, key)
     ]
-    # A grid may pass through the defaults that are listed beside it.
+    # A grid point may equal a miner that is listed without a grid. That is not a duplicate.
     miners = [(each.key, bool(each.point)) for each in configurations]
     for listed in (
         [short_hash(d.spec) for d in datasets],
@@ -46,7 +46,7 @@ def make_plan(experiment: Experiment) -> Plan:
         evaluators,
         experiment.rank_by,
     )
-    _ = plan.rank_by
+    _ = plan.rank_by  # This raises an InputError if the measure is unknown.
     _check_inputs(plan)
     return plan
 
@@ -76,6 +76,7 @@ def _configurations(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[
 
 
 def _with_unique_names(datasets: list[PlannedDataset]) -> list[PlannedDataset]:
+    """The datasets, with `#2`, `#3` and so on added to a name that has been used before."""
     seen: Counter[str] = Counter()
     named = []
     for dataset in datasets:
@@ -86,19 +87,22 @@ def _with_unique_names(datasets: list[PlannedDataset]) -> list[PlannedDataset]:
 
 
 def _check_inputs(plan: Plan) -> None:
-    """An evaluator may miss some datasets, as gene sets fit one species, but not all."""
-    unproven = dict(plan.evaluators)
+    """Read every file, and refuse an evaluator whose own inputs fit none of the datasets.
+
+    It need not fit all of them: gene sets, for example, belong to one species.
+    """
+    unchecked = dict(plan.evaluators)
     faults: dict[str, InputError] = {}
     for dataset in plan.datasets:
-        if dataset.source and not unproven:
+        if dataset.source and not unchecked:
             continue
         data = dataset.load(plan.seeds[0])
-        for name, evaluator in list(unproven.items()):
+        for name, evaluator in list(unchecked.items()):
             try:
                 with blaming(evaluator), suppress(NotApplicable):
                     evaluator.check(data)
-                del unproven[name]
+                del unchecked[name]
             except InputError as fault:
                 faults.setdefault(name, fault)
-    for name in unproven:
+    for name in unchecked:
         raise InputError(f"evaluator {name!r}: {faults[name]}")

@@ -1,4 +1,4 @@
-"""An experiment as a list of runs."""
+"""The plan of an experiment: its datasets, seeds, miners and evaluators, with grids expanded."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,10 +27,10 @@ class PlannedDataset:
     source: Source | None
     point: Mapping[str, Any]
     source_key: str = ""
-    """For a pure source, the key that with a seed settles the data, so they need not be drawn."""
+    """The source's cache key, if its parameters and a seed fully determine the data."""
 
     def load(self, seed: int) -> Dataset:
-        """The data. A source draws them anew for each seed."""
+        """Read the file, or let the source generate data with this seed."""
         if self.source is None:
             assert self.entry.path is not None
             return read(self.entry.path, **self.entry.reading)
@@ -39,7 +39,7 @@ class PlannedDataset:
 
     @property
     def spec(self) -> dict[str, Any]:
-        """What tells this dataset from others, whatever it is called."""
+        """The settings that define this dataset, without its alias."""
         options = self.entry.model_dump(
             mode="json", exclude={"alias", "params", "grid"}, exclude_defaults=True
         )
@@ -48,7 +48,11 @@ class PlannedDataset:
 
 @dataclass(frozen=True)
 class Configuration:
-    """One miner of the plan, with the parameters `given`, at one `point` of its grid."""
+    """A miner with one set of parameters.
+
+    `given` has the parameters that the experiment sets, `point` has those that come from the
+    grid, and `key` is the miner's cache key.
+    """
 
     name: str
     miner: Miner
@@ -63,6 +67,8 @@ class Configuration:
 
 @dataclass(frozen=True)
 class Plan:
+    """Every configuration runs on every dataset with every seed. `asked_measure` is `rank_by`."""
+
     datasets: Sequence[PlannedDataset]
     seeds: Sequence[int]
     configurations: Sequence[Configuration]
@@ -70,7 +76,7 @@ class Plan:
     asked_measure: str | None
 
     def run_names(self) -> list[str]:
-        """A name for each row of the table, which stays when data or code are edited or moved."""
+        """An id for each row of the table. It stays the same when data or code are edited."""
         return [
             short_hash([dataset.name, configuration.label, seed])
             for dataset in self.datasets
@@ -95,7 +101,7 @@ class Plan:
 
     @property
     def better(self) -> dict[str, str]:
-        """Each measure's direction, by its column."""
+        """For the column of each measure, whether `higher`, `lower` or `neither` is better."""
         return {
             f"{name}.{measure}": declared.better
             for name, evaluator in self.evaluators.items()

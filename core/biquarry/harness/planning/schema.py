@@ -15,6 +15,7 @@ _ENTRIES = {
 
 
 def experiment_schema() -> dict[str, Any]:
+    """The schema, in which an entry's `params` and `grid` depend on the plugin that it names."""
     schema = Experiment.model_json_schema()
     for entry, (key, kind) in _ENTRIES.items():
         classes = registry().classes[kind]

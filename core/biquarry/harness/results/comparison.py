@@ -1,4 +1,4 @@
-"""An experiment's runs, side by side."""
+"""Comparing an experiment's miners: forming the cases, tuning the grids and ranking."""
 
 import json
 from collections.abc import Iterator
@@ -17,10 +17,32 @@ _COSTS = {"seconds": "lower", "peak_mb": "lower"}
 
 
 def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
-    """Rank the miners of a table of runs by a measure, by default the experiment's own.
+    """Rank the miners of an experiment by one measure.
 
-    A run without a score counts as worst. A miner with a grid is scored, in each case, at the point
-    that did best in other cases.
+    Miners are ranked within each case, which is usually one matrix. A run without a score ranks
+    last. In each case, a miner with a grid gets the point that did best in the other cases.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The table from `run_experiment` or `load_runs`, or some of its rows.
+    measure : str, optional
+        A column such as "recovery.ce", "seconds" or "peak_mb". The default is the experiment's
+        `rank_by`.
+
+    Returns
+    -------
+    Comparison
+        The rankings with their tests, and the grid points that were chosen.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.compare(runs).measure
+    'recovery.ce'
+    >>> bq.compare(runs, "seconds").better
+    'lower'
     """
     directions = {**runs.attrs.get("better", {}), **_COSTS}
     usable = [name for name, way in directions.items() if way != "neither" and name in runs]
@@ -60,10 +82,10 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
 
 
 def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Cases x configurations: the mean score and the share of failures. Also notes on the cases.
+    """Tables of cases x configurations with the mean score and the share of failures, and notes.
 
-    A case is one matrix, since seeds or preparations of the same data are no fresh evidence. Only
-    where there is just one matrix are its seeds the cases, if they make a difference.
+    A case is one matrix, since several seeds or preparations of the same data are not independent
+    evidence. If there is only one matrix and its seeds give different scores, they are the cases.
     """
     runs = runs.assign(matrix=runs["data_hash"].replace("", None).fillna(runs["dataset"]))
     matrices, notes = runs.groupby("matrix"), []
@@ -80,18 +102,24 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]
         notes.append("The cases are seeds on one matrix: tests and tuning speak of that one alone.")
     runs = runs[runs["matrix"].map(is_measured)]
     case = ["dataset", "matrix", "seed"]
-    cells = runs.groupby([*case, "configuration"])[["score", "failed"]].mean()
+    means = runs.groupby([*case, "configuration"])[["score", "failed"]].mean()
     order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["configuration"].unique()
-    scores, failures = (cells[c].unstack().reindex(order[0], columns=order[1]) for c in cells)
+    scores, failures = (means[c].unstack().reindex(order[0], columns=order[1]) for c in means)
     return scores, failures, notes
 
 
 def _picks(ranks: pd.DataFrame) -> Iterator[tuple[Any, str, str]]:
-    """For each case, the column that ranks best in the cases most like it, and which they are."""
+    """Yield each case, the grid point chosen for it, and the words for where it was chosen.
+
+    The point has the best mean rank in the dataset's other cases or, if there are none, in the
+    other datasets. A case never takes part in its own choice.
+    """
     datasets = ranks.groupby("dataset", sort=False)
     totals = datasets.transform("sum").to_numpy()
     overall = ranks.sum().to_numpy()
-    has_kin = datasets.transform("size").to_numpy() > 1
-    elsewhere = np.where(has_kin[:, None], totals, overall) - ranks.to_numpy()
-    for case, best, kin in zip(ranks.index, elsewhere.argmin(axis=1), has_kin, strict=True):
-        yield case, ranks.columns[best], "other seeds" if kin else "other datasets"
+    has_replicates = datasets.transform("size").to_numpy() > 1
+    elsewhere = np.where(has_replicates[:, None], totals, overall) - ranks.to_numpy()
+    for case, best, replicated in zip(
+        ranks.index, elsewhere.argmin(axis=1), has_replicates, strict=True
+    ):
+        yield case, ranks.columns[best], "other seeds" if replicated else "other datasets"

@@ -9,19 +9,19 @@ LEVEL = 0.05
 
 
 def ranks_of(scores: pd.DataFrame, failed: pd.DataFrame, better: str) -> pd.DataFrame:
-    """Each case's ranks, from 1. Failures share the last, behind even the worst score."""
+    """The ranks within each case, from 1. Failures tie for last place, behind every score."""
     return scores.mask(failed).rank(axis=1, ascending=better == "lower", na_option="bottom")
 
 
 def rank(scores: pd.DataFrame, failures: pd.DataFrame, better: str) -> Ranking:
-    """Rank cases x miners. `failures` has the share of each cell's runs that gave no score."""
+    """Rank a table of cases x miners. `failures` has the share of runs without a score."""
     from scipy import stats
 
     ranks = ranks_of(scores, failures == 1, better)
     n_cases, n_miners = ranks.shape
-    reach = scores.sem() * stats.t.ppf(1 - LEVEL / 2, max(n_cases - 1, 1))
+    half_width = scores.sem() * stats.t.ppf(1 - LEVEL / 2, max(n_cases - 1, 1))
     table = pd.DataFrame({"rank": ranks.mean(), "mean": scores.mean()})
-    table = table.assign(low=table["mean"] - reach, high=table["mean"] + reach)
+    table = table.assign(low=table["mean"] - half_width, high=table["mean"] + half_width)
     table = table.assign(failed=failures.mean()).rename_axis("miner")
     table = table.sort_values(["rank", "mean"], ascending=[True, better == "lower"], kind="stable")
     pairs = pd.DataFrame(np.nan, table.index, table.index)
@@ -40,7 +40,7 @@ def rank(scores: pd.DataFrame, failures: pd.DataFrame, better: str) -> Ranking:
 
 
 def _range_tail(n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The chance that n normal values span more than each of some ranges.
+    """A grid of ranges, and for each the chance that n standard normal values span more.
 
     This is SciPy's `studentized_range` at infinite degrees of freedom, for all pairs at once.
     """

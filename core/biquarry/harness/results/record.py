@@ -26,13 +26,14 @@ _ATTRS = ("better", "rank_by")
 
 
 def check_folder(folder: Path, names: list[str], overwrite: bool) -> None:
-    """An experiment may grow, but rows of the earlier table go only with `overwrite`."""
+    """Refuse to drop rows of an earlier table without `overwrite`. `names` are the planned runs."""
     earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT, REPORT])
     if earlier and not overwrite and not set(earlier["runs"]) <= set(names):
         raise refuse_different(folder)
 
 
 def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
+    """Write the table of runs, the ranking, the report and the manifest that lists them."""
     comparison = compare(runs)
     writers: Writers = {
         EXACT: runs.to_parquet,
@@ -49,7 +50,24 @@ def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
 
 
 def load_runs(folder: str | PathLike[str]) -> pd.DataFrame:
-    """The table that `run_experiment` returned for this folder."""
+    """Read the table of runs from a finished experiment's folder.
+
+    Parameters
+    ----------
+    folder : path
+        The folder that `run_experiment` or `biquarry run` wrote.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The table as `run_experiment` returned it, with its `attrs`.
+
+    Examples
+    --------
+    >>> runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), "overlap")
+    >>> bq.load_runs("overlap").equals(runs)
+    True
+    """
     path = Path(folder, EXACT)
     manifest = read_manifest(Path(folder, MANIFEST))
     if manifest is None:

@@ -28,11 +28,33 @@ def write_report(
     measure: str | None = None,
     **reading: Any,
 ) -> Path:
-    """Write the report of a saved result or of an experiment, and return its path.
+    """Write `report.html` into the folder of a saved result or of an experiment.
 
-    A result's input is read again, with any further reading options, unless `data` is that input or
-    its new place. Its report has the stored evaluations and those given. An experiment's ranks by
-    `measure`.
+    Parameters
+    ----------
+    folder : path
+        The folder of a result or of a finished experiment.
+    data : Dataset or path, optional
+        For a result, the data that were mined, or the new place of their file. By default, the
+        file that the result names is read again.
+    evaluations : sequence of Evaluation, optional
+        For a result, evaluations to show after those that are stored with it.
+    measure : str, optional
+        For an experiment, the measure that ranks the miners, as for `compare`.
+    **reading
+        For a result, further options of `read`, such as `samples`.
+
+    Returns
+    -------
+    pathlib.Path
+        The path of the report.
+
+    Examples
+    --------
+    >>> data = bq.source("planted", n_genes=300, n_biclusters=2).load(bq.Run())
+    >>> _ = bq.mine(data, "random").save("reported")
+    >>> bq.write_report("reported", data).as_posix()
+    'reported/report.html'
     """
     folder = Path(folder)
     if (folder / record.MANIFEST).exists():

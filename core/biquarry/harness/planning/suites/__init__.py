@@ -1,4 +1,4 @@
-"""Built-in experiments on generated data. Each TOML file here has all but the miners."""
+"""Built-in experiments on generated data. Each TOML file here lists the datasets of one."""
 
 import tomllib
 from collections.abc import Sequence
@@ -21,9 +21,28 @@ _COMMON = {
 def suite(
     name: str, miners: Sequence[str | dict[str, Any]] = (), seeds: Sequence[int] = (0, 1, 2)
 ) -> Experiment:
-    """A built-in experiment for `run_experiment`.
+    """Make a built-in experiment on generated data, to pass to `run_experiment`.
 
-    Miners are names, or entries as in an experiment file. By default, all that have defaults run.
+    Parameters
+    ----------
+    name : str
+        One of "patterns", "noise", "overlap", "number", "size" and "scale".
+    miners : sequence of str or dict, optional
+        Names of miners, or entries as in an experiment file. By default, every miner that has no
+        required parameter runs.
+    seeds : sequence of int, default (0, 1, 2)
+        The data are generated anew for each seed.
+
+    Returns
+    -------
+    Experiment
+        The settings. The runs are scored by `recovery` and ranked by `recovery.ce`.
+
+    Examples
+    --------
+    >>> experiment = bq.suite("noise", ["rap", {"name": "random", "params": {"n_patterns": 5}}])
+    >>> [miner.name for miner in experiment.miners], experiment.seeds
+    (['rap', 'random'], [0, 1, 2])
     """
     if name not in SUITES:
         raise InputError(f"There is no suite {name!r}. {suggestion(name, SUITES)}")
