@@ -1,4 +1,4 @@
-"""One run: its steps are recalled where they are on record, and sent to a worker where not."""
+"""Doing one run: its steps are read from the journal if possible, or else sent to a worker."""
 
 import json
 from collections.abc import Iterator
@@ -9,10 +9,12 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from biquarry.api import log
+from biquarry.harness.execution.jobs import Job
 from biquarry.harness.execution.journal import Journal
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.pool import Workers
-from biquarry.harness.execution.steps import Mining, Outcome, Scoring
-from biquarry.harness.planning.plan import Job, Plan
+from biquarry.harness.execution.steps import Mining, Scoring
+from biquarry.harness.planning.plan import Plan
 from biquarry.io import store
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError
@@ -23,17 +25,19 @@ Row = dict[str, Any]
 
 @dataclass
 class Runner:
+    """Turns jobs into rows of the table, and stores their results in the experiment's folder."""
+
     plan: Plan
     folder: Path
     journal: Journal
-    _told: set[str] = field(default_factory=set)
-    _busy: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
+    _logged_warnings: set[str] = field(default_factory=set)
+    _locks_by_key: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
     _lock: Lock = field(default_factory=Lock)
 
     def recalled(self, job: Job) -> Row | None:
         """The run's row, if nothing is left to do for it."""
-        if job.draw.fault:
-            return self._row(job, Outcome("error", job.draw.fault), {})
+        if job.input.fault:
+            return self._row(job, Outcome("error", job.input.fault), {})
         if (mined := self._recall_mining(job)) is None:
             return None
         scores = {}
@@ -44,13 +48,16 @@ class Runner:
         return self._row(job, mined, scores)
 
     def is_mined(self, job: Job) -> bool:
-        return not job.draw.fault and self._recall_mining(job) is not None
+        return not job.input.fault and self._recall_mining(job) is not None
 
     def run(self, job: Job, workers: Workers) -> Row:
-        """Do what is left. Two datasets with one content share a result, so they take turns."""
+        """Do the run's missing steps, and return its row.
+
+        Runs with the same cache key share a result folder, so one waits for the other.
+        """
         with self._lock:
-            turn = self._busy.setdefault(job.key, Lock())
-        with turn:
+            key_lock = self._locks_by_key.setdefault(job.key, Lock())
+        with key_lock:
             mined, scores = self._stored(job) or self._mine(job, workers), {}
             for name, key in self._scorings(job, mined):
                 if (outcome := self.journal.recall(key)) is None:
@@ -68,7 +75,7 @@ class Runner:
         return mined if mined and (is_stored or mined.status not in SCORED) else None
 
     def _stored(self, job: Job) -> Outcome | None:
-        """The outcome on record, with its result. One that has lost a file is mined again."""
+        """The recorded outcome with its result, or None if the run must be mined (again)."""
         mined = self._recall_mining(job)
         if mined is None or mined.status not in SCORED:
             return mined
@@ -78,29 +85,30 @@ class Runner:
             return None
 
     def _mine(self, job: Job, workers: Workers) -> Outcome:
-        miner, entry = job.contender.miner, job.dataset.entry
+        miner, entry = job.configuration.miner, job.dataset.entry
         step = Mining(miner.name, miner.params(), job.seed, entry.transform, entry.top_genes)
         mined = workers.perform(step, *job.content)
         if mined.result:
             packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})
             try:
                 store.write_packed(packed, self.folder / job.folder, overwrite=True)
-            except InputError as refusal:  # someone has edited a file of the earlier result
+            except InputError as refusal:  # Someone has edited a file of the earlier result.
                 return Outcome("error", str(refusal))
-            # A miner may not repeat itself, so scores belong to the files and not to the run.
+            # Mining again may give other patterns, so scores are cached by a hash of the result.
             mined = replace(mined, stamp=packed.stamp)
         self.journal.record(job.key, mined)
         return mined
 
     def _scorings(self, job: Job, mined: Outcome) -> Iterator[tuple[str, str]]:
+        """Yield each evaluator's name and the cache key of its step, if there is a result."""
         if mined.status in SCORED:
             for name, key in self.plan.evaluator_keys.items():
-                yield name, short_hash([job.key, mined.stamp, job.draw.keys, key], 24)
+                yield name, short_hash([job.key, mined.stamp, job.input.keys, key], 24)
 
     def _row(self, job: Job, mined: Outcome, scores: dict[str, Outcome]) -> Row:
         for line in (f"{job.dataset.name}: {warning}" for warning in mined.warnings):
-            if line not in self._told:
-                self._told.add(line)
+            if line not in self._logged_warnings:
+                self._logged_warnings.add(line)
                 log.warning(line)
         statuses = [s.status for s in scores.values() if s.status in FAILED]
         messages = [mined.message] + [
@@ -110,8 +118,8 @@ class Runner:
         ]
         return {
             "dataset": job.dataset.name,
-            "miner": job.contender.name,
-            "params": _json(job.contender.given),
+            "miner": job.configuration.name,
+            "params": _json(job.configuration.given),
             "seed": job.seed,
             "status": statuses[0] if statuses else mined.status,
             "message": " ".join(filter(None, messages)),
@@ -119,9 +127,9 @@ class Runner:
             "peak_mb": mined.peak_mb,
             "n_patterns": mined.values.get("n_patterns"),
             "result": job.folder if mined.status in SCORED else "",
-            "miner_grid": _json(job.contender.point),
+            "miner_grid": _json(job.configuration.point),
             "dataset_grid": _json(job.dataset.point),
-            "data_hash": job.draw.keys.whole,
+            "data_hash": job.input.keys.whole,
         } | {f"{name}.{m}": value for name, s in scores.items() for m, value in s.values.items()}
 
 

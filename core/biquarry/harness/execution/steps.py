@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import run_miner
+from biquarry.harness.execution.outcome import Outcome
 from biquarry.io import store
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
@@ -16,22 +17,8 @@ from biquarry.plugin.registry import registry
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """How a step ended. `values` are the columns that it adds to the run's row."""
-
-    status: str
-    message: str = ""
-    values: Mapping[str, float] = field(default_factory=dict)
-    seconds: float | None = None
-    peak_mb: float | None = None
-    warnings: list[str] = field(default_factory=list)
-    result: store.Packed | None = None
-    stamp: str = ""
-
-
-@dataclass(frozen=True)
 class Mining:
-    """Plugins travel as a name and parameters, so that a worker needs only their code."""
+    """Prepares and mines the data. The miner is sent as a name and parameters, not pickled."""
 
     name: str
     params: Mapping[str, Any]
@@ -61,7 +48,7 @@ class Mining:
 
 @dataclass(frozen=True)
 class Scoring:
-    """A result is always scored in its stored form, so a cached one scores as a fresh one does."""
+    """Evaluates a result in its stored form, so that cached and new results score alike."""
 
     name: str
     params: Mapping[str, Any]
@@ -73,7 +60,7 @@ class Scoring:
         result = store.unpack(self.result)
         try:
             evaluation = evaluate(result, data, evaluator, seed=self.seed, threads=threads)
-        except InputError as fault:  # such as gene sets of another species
+        except InputError as fault:  # The gene sets may be of another species, for example.
             return Outcome("skipped", str(fault))
         status = "skipped" if evaluation.skipped else "ok"
         return Outcome(status, evaluation.skipped or "", evaluation.summary, clock())

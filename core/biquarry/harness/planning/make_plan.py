@@ -8,7 +8,7 @@ from pathlib import Path
 
 from biquarry.harness.planning.experiment import DatasetEntry, Experiment, MinerEntry
 from biquarry.harness.planning.keys import PluginKeys
-from biquarry.harness.planning.plan import Contender, Input, Plan
+from biquarry.harness.planning.plan import Configuration, Plan, PlannedDataset
 from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.names import with_params
@@ -18,7 +18,7 @@ from biquarry.plugin.registry import registry
 
 
 def make_plan(experiment: Experiment) -> Plan:
-    """Build every plugin and read every file, so that no mistake shows only hours later."""
+    """Build every plugin and read every file, so that mistakes show before the first run."""
     base, evaluators = experiment.base, dict[str, Evaluator]()
     for entry in experiment.evaluators:
         name = entry.alias or entry.name
@@ -26,30 +26,40 @@ def make_plan(experiment: Experiment) -> Plan:
             raise InputError(f"Two evaluators are called {name!r}. Give one of them an alias.")
         evaluators[name] = registry().create(Evaluator, entry.name, entry.params, base)
     key = PluginKeys()
-    datasets = [found for entry in experiment.datasets for found in _inputs(entry, base, key)]
-    contenders = [found for entry in experiment.miners for found in _contenders(entry, base, key)]
-    # A grid may pass through the defaults that are listed beside it.
-    miners = [(each.key, bool(each.point)) for each in contenders]
-    for listed in ([short_hash(d.spec) for d in datasets], miners, [c.label for c in contenders]):
+    datasets = [found for entry in experiment.datasets for found in _datasets(entry, base, key)]
+    configurations = [
+        found for entry in experiment.miners for found in _configurations(entry, base, key)
+    ]
+    # A grid point may equal a miner that is listed without a grid. That is not a duplicate.
+    miners = [(each.key, bool(each.point)) for each in configurations]
+    for listed in (
+        [short_hash(d.spec) for d in datasets],
+        miners,
+        [c.label for c in configurations],
+    ):
         if len(set(listed)) < len(listed):
             raise InputError("A dataset or a miner is listed twice with the same parameters.")
     plan = Plan(
-        _named_apart(datasets), experiment.seeds, contenders, evaluators, experiment.rank_by
+        _with_unique_names(datasets),
+        experiment.seeds,
+        configurations,
+        evaluators,
+        experiment.rank_by,
     )
-    _ = plan.rank_by
+    _ = plan.rank_by  # This raises an InputError if the measure is unknown.
     _check_inputs(plan)
     return plan
 
 
-def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]:
+def _datasets(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[PlannedDataset]:
     if entry.source is None:
         assert entry.path is not None
-        yield Input(entry.alias or entry.path.name, entry, None, {})
+        yield PlannedDataset(entry.alias or entry.path.name, entry, None, {})
         return
     for point in entry.points():
         source = registry().create(Source, entry.source, entry.params | point, base)
         shown = point if entry.alias else entry.params | point
-        yield Input(
+        yield PlannedDataset(
             with_params(entry.alias or entry.source, shown),
             entry,
             source,
@@ -58,14 +68,15 @@ def _inputs(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Input]
         )
 
 
-def _contenders(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Contender]:
+def _configurations(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Configuration]:
     for point in entry.points():
         given = entry.params | point
         miner = registry().create(Miner, entry.name, given, base)
-        yield Contender(entry.alias or entry.name, miner, given, point, key(miner))
+        yield Configuration(entry.alias or entry.name, miner, given, point, key(miner))
 
 
-def _named_apart(datasets: list[Input]) -> list[Input]:
+def _with_unique_names(datasets: list[PlannedDataset]) -> list[PlannedDataset]:
+    """The datasets, with `#2`, `#3` and so on added to a name that has been used before."""
     seen: Counter[str] = Counter()
     named = []
     for dataset in datasets:
@@ -76,19 +87,22 @@ def _named_apart(datasets: list[Input]) -> list[Input]:
 
 
 def _check_inputs(plan: Plan) -> None:
-    """An evaluator may miss some datasets, as gene sets fit one species, but not all."""
-    unproven = dict(plan.evaluators)
+    """Read every file, and refuse an evaluator whose own inputs fit none of the datasets.
+
+    It need not fit all of them: gene sets, for example, belong to one species.
+    """
+    unchecked = dict(plan.evaluators)
     faults: dict[str, InputError] = {}
     for dataset in plan.datasets:
-        if dataset.source and not unproven:
+        if dataset.source and not unchecked:
             continue
         data = dataset.load(plan.seeds[0])
-        for name, evaluator in list(unproven.items()):
+        for name, evaluator in list(unchecked.items()):
             try:
                 with blaming(evaluator), suppress(NotApplicable):
                     evaluator.check(data)
-                del unproven[name]
+                del unchecked[name]
             except InputError as fault:
                 faults.setdefault(name, fault)
-    for name in unproven:
+    for name in unchecked:
         raise InputError(f"evaluator {name!r}: {faults[name]}")

@@ -1,4 +1,4 @@
-"""An experiment's runs, side by side."""
+"""Comparing an experiment's miners: forming the cases, tuning the grids and ranking."""
 
 import json
 from collections.abc import Iterator
@@ -10,17 +10,39 @@ import pandas as pd
 from biquarry.harness.results.ranking import rank, ranks_of
 from biquarry.model.comparison import Comparison
 from biquarry.model.errors import InputError, suggestion
-from biquarry.model.names import told_apart
+from biquarry.model.names import distinct_names
 from biquarry.model.runs import FAILED
 
 _COSTS = {"seconds": "lower", "peak_mb": "lower"}
 
 
 def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
-    """Rank the miners of a table of runs by a measure, by default the experiment's own.
+    """Rank the miners of an experiment by one measure.
 
-    A run without a score counts as worst. A miner with a grid is scored, in each case, at the point
-    that did best in other cases.
+    Miners are ranked within each case, which is usually one matrix. A run without a score ranks
+    last. In each case, a miner with a grid gets the point that did best in the other cases.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The table from `run_experiment` or `load_runs`, or some of its rows.
+    measure : str, optional
+        A column such as "recovery.ce", "seconds" or "peak_mb". The default is the experiment's
+        `rank_by`.
+
+    Returns
+    -------
+    Comparison
+        The rankings with their tests, and the grid points that were chosen.
+
+    Examples
+    --------
+    >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
+    >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
+    >>> bq.compare(runs).measure
+    'recovery.ce'
+    >>> bq.compare(runs, "seconds").better
+    'lower'
     """
     directions = {**runs.attrs.get("better", {}), **_COSTS}
     usable = [name for name, way in directions.items() if way != "neither" and name in runs]
@@ -29,7 +51,7 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
     measure = measure or runs.attrs.get("rank_by")
     given, points = (runs[column].map(json.loads) for column in ("params", "miner_grid"))
     fixed = [{k: v for k, v in a.items() if k not in b} for a, b in zip(given, points, strict=True)]
-    runs = runs.assign(contender=told_apart(runs["miner"], given))
+    runs = runs.assign(configuration=distinct_names(runs["miner"], given))
     if measure is None or runs[measure].isna().all():
         return Comparison(runs, None, "higher", {}, pd.DataFrame(), ["No measure ranks the runs."])
     better, values = directions[measure], runs[measure].astype(float)
@@ -39,11 +61,11 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
     runs["score"] = values.fillna(worst)
     scores, failures, notes = _by_case(runs.assign(failed=values.isna()))
     has_grid = points.map(bool)
-    entries = pd.Series(told_apart(runs["miner"], fixed), runs.index)[has_grid]
-    untuned = list(runs["contender"][~has_grid].unique())
+    entries = pd.Series(distinct_names(runs["miner"], fixed), runs.index)[has_grid]
+    untuned = list(runs["configuration"][~has_grid].unique())
     rankings = {"untuned": rank(scores[untuned], failures[untuned], better)} if untuned else {}
     chosen, tuned = [], []
-    for entry, grid in runs["contender"].groupby(entries, sort=False).unique().items():
+    for entry, grid in runs["configuration"].groupby(entries, sort=False).unique().items():
         is_one_matrix = scores.index.get_level_values("matrix").nunique() == 1
         if is_one_matrix and len(scores[grid].drop_duplicates()) == 1:
             notes.append(f"{entry} has no other data to be tuned on, so its grid is not ranked.")
@@ -60,10 +82,10 @@ def compare(runs: pd.DataFrame, measure: str | None = None) -> Comparison:
 
 
 def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Cases x contenders: the mean score and the share of failures. Also notes on the cases.
+    """Tables of cases x configurations with the mean score and the share of failures, and notes.
 
-    A case is one matrix, since seeds or preparations of the same data are no fresh evidence. Only
-    where there is just one matrix are its seeds the cases, if they make a difference.
+    A case is one matrix, since several seeds or preparations of the same data are not independent
+    evidence. If there is only one matrix and its seeds give different scores, they are the cases.
     """
     runs = runs.assign(matrix=runs["data_hash"].replace("", None).fillna(runs["dataset"]))
     matrices, notes = runs.groupby("matrix"), []
@@ -71,25 +93,33 @@ def _by_case(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]
     if n_left_out := (~is_measured).sum():
         notes.append(f"The measure applies to no run on {n_left_out} of the matrices: left out.")
     runs["dataset"] = matrices["dataset"].transform("first")
-    by_seed = runs.groupby(["contender", "seed"])["score"].mean().groupby("contender").nunique()
+    by_seed = (
+        runs.groupby(["configuration", "seed"])["score"].mean().groupby("configuration").nunique()
+    )
     if is_measured.sum() > 1 or by_seed.max() == 1:
         runs["seed"] = matrices["seed"].transform("min")
     else:
         notes.append("The cases are seeds on one matrix: tests and tuning speak of that one alone.")
     runs = runs[runs["matrix"].map(is_measured)]
     case = ["dataset", "matrix", "seed"]
-    cells = runs.groupby([*case, "contender"])[["score", "failed"]].mean()
-    order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["contender"].unique()
-    scores, failures = (cells[c].unstack().reindex(order[0], columns=order[1]) for c in cells)
+    means = runs.groupby([*case, "configuration"])[["score", "failed"]].mean()
+    order = pd.MultiIndex.from_frame(runs[case].drop_duplicates()), runs["configuration"].unique()
+    scores, failures = (means[c].unstack().reindex(order[0], columns=order[1]) for c in means)
     return scores, failures, notes
 
 
 def _picks(ranks: pd.DataFrame) -> Iterator[tuple[Any, str, str]]:
-    """For each case, the column that ranks best in the cases most like it, and which they are."""
+    """Yield each case, the grid point chosen for it, and the words for where it was chosen.
+
+    The point has the best mean rank in the dataset's other cases or, if there are none, in the
+    other datasets. A case never takes part in its own choice.
+    """
     datasets = ranks.groupby("dataset", sort=False)
     totals = datasets.transform("sum").to_numpy()
     overall = ranks.sum().to_numpy()
-    has_kin = datasets.transform("size").to_numpy() > 1
-    elsewhere = np.where(has_kin[:, None], totals, overall) - ranks.to_numpy()
-    for case, best, kin in zip(ranks.index, elsewhere.argmin(axis=1), has_kin, strict=True):
-        yield case, ranks.columns[best], "other seeds" if kin else "other datasets"
+    has_replicates = datasets.transform("size").to_numpy() > 1
+    elsewhere = np.where(has_replicates[:, None], totals, overall) - ranks.to_numpy()
+    for case, best, replicated in zip(
+        ranks.index, elsewhere.argmin(axis=1), has_replicates, strict=True
+    ):
+        yield case, ranks.columns[best], "other seeds" if replicated else "other datasets"
