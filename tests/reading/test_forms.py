@@ -256,7 +256,7 @@ def test_repeats_are_kept_or_merged():
         ["g", "h", "g#3", "g#2"],
         ["a", "b", "a#2"],
     )
-    assert list(data.gene_ids()) == ["g", "h", "g", "g#2"]
+    assert list(data.gene_map().ids) == ["g", "h", "g", "g#2"]
     merged = pd.DataFrame([[1, 2], [0, 0], [7, 7]], ["g", "h", "g#2"], ["a", "b"])
     assert_clean(read(REPEATS, duplicates="mean"), merged)
     assert read(REPEATS.replace("b\ta", "b\tc"), duplicates="max-variance").values[0, 2] == -5

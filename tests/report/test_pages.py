@@ -64,7 +64,7 @@ def test_a_results_page_sorts_searches_and_opens(browse, cli, width):
         assert {*opened.genes, "case"} <= {*page.locator("#picture text").all_text_contents()}
         page.fill("#search", "planted_")
         page.locator("#patterns tbody tr:visible").first.click()
-        assert column(page, "terms", 1)[0].startswith("planted_")
+        assert column(page, "details", 1)[0].startswith("planted_")
         assert "Pandey" in page.text_content("#methods")
         with page.expect_download() as saved:
             page.click("#save-pattern")
@@ -90,10 +90,12 @@ def test_ids_and_terms_show_as_typed(browse, tmp_path, caplog):
     result = bq.Result.from_patterns(found, data)
     result.save(tmp_path)
     terms = pd.DataFrame({"pattern": 0, "term": ODD, "description": ODD, "hits": 1, "set_size": 1})
-    evaluation = bq.Evaluation({ODD[0]: 1}, tables={"terms": terms.assign(p_adjusted=0.01)})
+    evaluation = bq.evaluate(result, data, bq.evaluator("enrichment", min_size=1))
+    tables = {**evaluation.tables, "terms": terms.assign(p_adjusted=0.01)}
+    evaluation = replace(evaluation, summary={ODD[0]: 1}, tables=tables)
     with browse(bq.write_report(tmp_path, data, evaluations=[evaluation])) as page:
         assert page.input_value("#gene-list").split("\n") == ODD
-        assert column(page, "terms", 1) == column(page, "patterns", 5) == ODD
+        assert column(page, "details", 1) == column(page, "patterns", 5) == ODD
         assert {*ODD[1:]} <= {*page.locator("#picture text").all_text_contents()}
     runs = runs_of({name: [0.1 * n, np.nan, 0.5] for n, name in enumerate(ODD)})
     (tmp_path / "e.html").write_text(experiment_page(bq.compare(runs), ODD[0]), "utf-8")

@@ -8,7 +8,7 @@ from typing import Any
 
 from biquarry.api.plugins import source
 from biquarry.io.reading.assemble import assemble
-from biquarry.io.reading.files import read_cells
+from biquarry.io.reading.files import read_file
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Result
@@ -38,7 +38,7 @@ def read(path: str | PathLike[str], **options: Any) -> Dataset:
     array([[5., 8.]])
     """
     file = Path(path).expanduser().absolute()
-    return assemble(partial(read_cells, file), options, file)
+    return assemble(partial(read_file, file), options, file)
 
 
 def as_dataset(given: object) -> Dataset:

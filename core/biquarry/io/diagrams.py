@@ -12,8 +12,9 @@ from biquarry.io.export import write_tsv
 from biquarry.kit.graphs import SetOrder
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, suggestion
+from biquarry.model.findings import Graph
 from biquarry.model.levels import Levels
-from biquarry.model.result import Graph, Result
+from biquarry.model.result import Result
 
 _NAMES_IN_LABEL = 4  # A node's label lists this many names, and counts the rest.
 

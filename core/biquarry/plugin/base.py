@@ -27,6 +27,8 @@ class Plugin(Settings):
     """What to cite for the method."""
     departures: ClassVar[str] = ""
     """Where it differs from that paper."""
+    slow_imports: ClassVar[tuple[str, ...]] = ()
+    """Modules that its methods import. An experiment loads them before it starts the clock."""
 
     @classmethod
     def description(cls) -> str:

@@ -23,9 +23,7 @@ def experiment_page(comparison: Comparison, title: str) -> str:
         "experiment.html",
         title=f"Experiment: {title}",
         comparison=comparison,
-        counts=runs[["configuration", "dataset", "seed"]]
-        .nunique()
-        .rename({"configuration": "contender"}),
+        counts=runs[["configuration", "dataset", "seed"]].nunique(),
         statuses=runs["status"].value_counts(),
         rankings=[
             (name, ranking, [*drawn(ranking_figures(comparison, name))])

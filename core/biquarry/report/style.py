@@ -39,7 +39,12 @@ def drawing(ax: "Axes | None", size: tuple[float, float] = (6.0, 3.6)) -> Iterat
 
 
 def as_image(figure: Figure) -> str:
-    """A figure as the data URL of an SVG, whose text the browser sets in its own fonts."""
+    """A figure as a data URL."""
+    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode()
+
+
+def as_svg(figure: Figure) -> bytes:
+    """A figure as an SVG file, whose text the viewer sets in its own fonts."""
     import matplotlib as mpl
     from matplotlib.figure import Figure as Canvas
 
@@ -51,7 +56,7 @@ def as_image(figure: Figure) -> str:
         with drawing(canvas.subplots()) as ax:
             figure.draw(ax)
         canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return svg.getvalue()
 
 
 def look(number: int) -> dict[str, Any]:

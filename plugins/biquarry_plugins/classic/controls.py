@@ -23,6 +23,7 @@ class KMeans(Miner):
     """Clusters of standardised genes, over all conditions."""
 
     name = "kmeans"
+    slow_imports = ("sklearn.cluster",)
     needs = Needs.COMPLETE
     paper = "Arthur and Vassilvitskii 2007, through scikit-learn"
 
@@ -45,6 +46,7 @@ class Ica(Miner):
     """The two tails of each independent component, in the conditions where it is strong."""
 
     name = "ica"
+    slow_imports = ("sklearn.decomposition",)
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Hyvarinen 1999, through scikit-learn's FastICA"
 
@@ -111,6 +113,7 @@ class Spectral(Miner):
     """A checkerboard from singular vectors: each gene cluster, where it is furthest from zero."""
 
     name = "spectral"
+    slow_imports = ("sklearn.cluster",)
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Kluger, Basri, Chang and Gerstein 2003, through scikit-learn"
     departures = "A gene cluster gives one pattern, not one for each cluster of conditions."

@@ -34,8 +34,8 @@ class WithAttributes(Miner):
         names = commonest[: self.max_attributes]
         if not names:
             raise InputError(
-                f"No gene has an attribute. The data have ids like {examples(gene_map.ids, 3)}, and "
-                f"{self.attributes} has {examples(next(iter(sets.values())), 3)} for attributes "
+                f"No gene has an attribute. The data have ids like {examples(gene_map.ids, 3)}, "
+                f"and {self.attributes} has {examples(next(iter(sets.values())), 3)} for attributes "
                 f"like {examples(sets, 3)}. Check gene_id and attribute_prefix."
             )
         return pd.DataFrame(

@@ -1,6 +1,7 @@
 """How to prepare data: the same options in Python, on the command line and in an experiment."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field
@@ -39,37 +40,38 @@ class PreparationOptions(Settings):
     def is_automatic(self) -> bool:
         return isinstance(self.transform, str) and self.transform == "auto"
 
-    def named_steps(self) -> list[Transform]:
-        """The steps that `transform` names. auto names none."""
+    def named_steps(self, base: Path | None = None) -> list[Transform]:
+        """The steps that `transform` names. auto names none. Paths are relative to `base`."""
         if self.is_automatic:
             return []
         given = self.transform
         if isinstance(given, str):
             given = [word.strip() for word in given.split(",")]
         listed = given if isinstance(given, list | tuple) else [given]
-        steps = [step for item in listed for step in _steps(item)]
+        steps = [step for item in listed for step in _steps(item, base)]
         names = [step.name for step in steps]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f"The transform has the step {repeated[0]!r} twice.")
         return steps
 
-    def record(self) -> dict[str, Any]:
-        """The options in JSON's types, as a result stores them."""
+    def as_json(self, base: Path | None = None) -> dict[str, Any]:
+        """The options in JSON's types, with every parameter of a list of steps."""
         steps = self.transform
         if not isinstance(steps, str):
-            steps = [{"name": step.name, **step.params()} for step in self.named_steps()]
-        return {
-            "transform": steps,
-            "top_genes": self.top_genes,
-            "requested_scale": self.scale,
-            "adjust_for": self.adjust_for,
-        }
+            steps = [{"name": step.name, **step.params()} for step in self.named_steps(base)]
+        own = {name: getattr(self, name) for name in PreparationOptions.model_fields}
+        return own | {"transform": steps}
+
+    def record(self) -> dict[str, Any]:
+        """The options as a result stores them, beside the `scale` that was used."""
+        given = self.as_json()
+        return {"requested_scale": given.pop("scale"), **given}
 
 
 AS_THEY_ARE = PreparationOptions.model_construct(transform="none")
 
 
-def _steps(item: object) -> list[Transform]:
+def _steps(item: object, base: Path | None) -> list[Transform]:
     if isinstance(item, Transform):
         return [item]
     params = dict(item) if isinstance(item, Mapping) else {"name": item}
@@ -77,4 +79,5 @@ def _steps(item: object) -> list[Transform]:
     if name not in known and name not in defaults.SHORTHANDS:
         choices = suggestion(name, [*known, *defaults.SHORTHANDS])
         raise InputError(f"The transform has an unknown step {name!r}. {choices}")
-    return [registry().create(Transform, n, params) for n in defaults.SHORTHANDS.get(name, [name])]
+    names = defaults.SHORTHANDS.get(name, [name])
+    return [registry().create(Transform, each, params, base) for each in names]

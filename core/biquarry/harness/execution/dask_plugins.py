@@ -50,6 +50,8 @@ class ExperimentPlugin(WorkerPlugin):  # type: ignore[misc]
         step = replace(step, params=replace_strings(step.params, self._worker_paths))
         if isinstance(step, Scoring):
             step = _with_paths(step, self._worker_paths)
+        else:
+            step = replace(step, preparing=replace_strings(step.preparing, self._worker_paths))
         client_paths = {here: there for there, here in self._worker_paths.items()}
         return _with_paths(self._pool.perform(step, key, data), client_paths)
 

@@ -58,8 +58,8 @@ class Job:
         """The cache key of the mining step: a hash of all that its result depends on."""
         sees_samples = self.configuration.miner.requirements() & SEES_SAMPLES
         keys, entry = self.input.keys, self.dataset.entry
-        data = keys.labelled if sees_samples else keys.blind
-        parts = [data, entry.transform, entry.top_genes, self.configuration.key, self.seed]
+        data = keys.labelled if sees_samples or entry.adjust_for else keys.blind
+        parts = [data, self.dataset.preparation_key, self.configuration.key, self.seed]
         return short_hash(parts, 16)
 
     @property

@@ -85,8 +85,8 @@ class Runner:
             return None
 
     def _mine(self, job: Job, workers: Workers) -> Outcome:
-        miner, entry = job.configuration.miner, job.dataset.entry
-        step = Mining(miner.name, miner.params(), job.seed, entry.transform, entry.top_genes)
+        miner = job.configuration.miner
+        step = Mining(miner.name, miner.params(), job.seed, job.dataset.preparing)
         mined = workers.perform(step, *job.content)
         if mined.result:
             packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})

@@ -3,15 +3,18 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from biquarry.api.evaluate import evaluate
 from biquarry.api.mine import run_miner
+from biquarry.api.preparation import PreparationOptions
 from biquarry.harness.execution.outcome import Outcome
 from biquarry.io import store
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.run import Run
+from biquarry.plugin.base import plugins_in
 from biquarry.plugin.interfaces import Evaluator, Miner
 from biquarry.plugin.registry import registry
 
@@ -23,24 +26,23 @@ class Mining:
     name: str
     params: Mapping[str, Any]
     seed: int
-    transform: str
-    top_genes: int | None
+    preparing: Mapping[str, Any]
 
     def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
         miner = registry().create(Miner, self.name, self.params)
         notes = list[tuple[int, str]]()
-        run = Run(self.seed, threads)
-        result = run_miner(
-            data, miner, run, self.transform, self.top_genes, lambda *note: notes.append(note)
-        )
+        run, options = Run(self.seed, threads), PreparationOptions.of(**self.preparing)
+        for part in plugins_in(miner):
+            for module in part.slow_imports:
+                import_module(module)
+        loaded = clock()
+        result = run_miner(data, miner, run, options, lambda *note: notes.append(note))
         found = len(result.patterns)
-        last_note = result.provenance["notes"][-1]
-        is_explained = not found and last_note != result.provenance["preparation"]["summary"]
         return Outcome(
             "truncated" if result.truncated else "ok" if found else "empty",
-            last_note if is_explained else "",
+            result.why_empty,
             {"n_patterns": found},
-            clock(),
+            clock() - loaded,
             warnings=[*data.notes, *(note for level, note in notes if level >= logging.WARNING)],
             result=store.pack(result),
         )

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ByteSize, Field, PrivateAttr, model_validator
 
-from biquarry.api.preparation import check_transform
+from biquarry.api.preparation import PreparationOptions
 from biquarry.io.reading.text import open_text
 from biquarry.model.errors import InputError
 from biquarry.plugin.options import ReadOptions
@@ -42,13 +42,11 @@ class GridEntry(Entry):
         return [dict(zip(self.grid, point, strict=True)) for point in product(*self.grid.values())]
 
 
-class DatasetEntry(GridEntry, ReadOptions):
+class DatasetEntry(GridEntry, ReadOptions, PreparationOptions):
     """A file with its reading options, or a source with its parameters."""
 
     path: Path | None = None
     source: str | None = None
-    transform: str = "auto"
-    top_genes: int | None = None
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -63,7 +61,6 @@ class DatasetEntry(GridEntry, ReadOptions):
             raise ValueError("params and grid belong to a source, not to a path")
         if self.source and self.reading:
             raise ValueError(f"{min(self.reading)} belongs to a path, not to a source")
-        check_transform(self.transform, self.top_genes)
         return self
 
 

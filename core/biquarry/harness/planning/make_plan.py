@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from biquarry.api import defaults
 from biquarry.harness.planning.experiment import DatasetEntry, Experiment, MinerEntry
 from biquarry.harness.planning.keys import PluginKeys
 from biquarry.harness.planning.plan import Configuration, Plan, PlannedDataset
@@ -13,7 +14,7 @@ from biquarry.io.folder import short_hash
 from biquarry.model.errors import InputError, NotApplicable
 from biquarry.model.names import with_params
 from biquarry.plugin.base import blaming
-from biquarry.plugin.interfaces import Evaluator, Miner, Source
+from biquarry.plugin.interfaces import Evaluator, Miner, Source, Transform
 from biquarry.plugin.registry import registry
 
 
@@ -52,9 +53,10 @@ def make_plan(experiment: Experiment) -> Plan:
 
 
 def _datasets(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[PlannedDataset]:
+    preparation = entry.as_json(base), _preparation_key(entry, base, key)
     if entry.source is None:
         assert entry.path is not None
-        yield PlannedDataset(entry.alias or entry.path.name, entry, None, {})
+        yield PlannedDataset(entry.alias or entry.path.name, entry, None, {}, *preparation)
         return
     for point in entry.points():
         source = registry().create(Source, entry.source, entry.params | point, base)
@@ -64,8 +66,16 @@ def _datasets(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Plan
             entry,
             source,
             point,
+            *preparation,
             key(source) if source.pure else "",
         )
+
+
+def _preparation_key(entry: DatasetEntry, base: Path, key: PluginKeys) -> str:
+    """A hash of the options and of the steps' code. Any built-in step stands for them all."""
+    steps = [*entry.named_steps(base), registry().create(Transform, defaults.CENTER, {})]
+    options = entry.as_json(base) | {"transform": entry.is_automatic}
+    return short_hash([options, [key(step) for step in steps]], 16)
 
 
 def _configurations(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[Configuration]:

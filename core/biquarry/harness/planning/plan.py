@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from biquarry.api.preparation import PreparationOptions
 from biquarry.api.read import read
 from biquarry.harness.planning.experiment import DatasetEntry
 from biquarry.harness.planning.keys import PluginKeys
@@ -26,6 +27,9 @@ class PlannedDataset:
     entry: DatasetEntry
     source: Source | None
     point: Mapping[str, Any]
+    preparing: Mapping[str, Any]
+    """The options of the preparation, in JSON's types."""
+    preparation_key: str
     source_key: str = ""
     """The source's cache key, if its parameters and a seed fully determine the data."""
 
@@ -95,9 +99,10 @@ class Plan:
 
     @property
     def files(self) -> list[Path]:
-        """The files that the miners' and evaluators' parameters name."""
+        """The files that the plugins' parameters name."""
         plugins = [*(each.miner for each in self.configurations), *self.evaluators.values()]
-        return sorted({path for plugin in plugins for path in plugin.files()})
+        steps = [s for d in self.datasets for s in PreparationOptions(**d.preparing).named_steps()]
+        return sorted({path for plugin in [*plugins, *steps] for path in plugin.files()})
 
     @property
     def better(self) -> dict[str, str]:

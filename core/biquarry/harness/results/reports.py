@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from biquarry.api.load import load
+from biquarry.api.load import load, with_its_data
 from biquarry.api.read import read_input
 from biquarry.harness.results import record
 from biquarry.harness.results.comparison import compare
 from biquarry.io import store
 from biquarry.io.evaluations import read_evaluations
 from biquarry.io.export import result_exports
-from biquarry.io.folder import REPORT, add_files, text_writer
+from biquarry.io.folder import REPORT, add_files, read_manifest, text_writer
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.evaluation import Evaluation
@@ -57,19 +57,18 @@ def write_report(
     'reported/report.html'
     """
     folder = Path(folder)
-    if (folder / record.MANIFEST).exists():
+    if manifest := read_manifest(folder / record.MANIFEST):
         page = experiment_page(compare(record.load_runs(folder), measure), folder.resolve().name)
-        add_files(folder / record.MANIFEST, {REPORT: text_writer(page)})
+        add_files(folder / record.MANIFEST, manifest, {REPORT: text_writer(page)})
         return folder / REPORT
     if measure:
         raise InputError(f"{folder} holds no experiment, so there is nothing to rank.")
-    result = load(folder)
+    manifest, result = store.manifest_of(folder), load(folder)
     if not isinstance(data, Dataset):
         data = read_input(result, Path(data) if data else None, reading)
-    elif data.digest != result.provenance["input"]["hash"]:
-        raise InputError("These are not the data that the result was mined from.")
-    stored = read_evaluations(folder, store.manifest_of(folder))
+    result = with_its_data(result, data)[0]
+    stored = read_evaluations(folder, manifest)
     page = result_page(result, data, [*stored, *evaluations])
     lacking = {n: w for n, w in result_exports(result).items() if not (folder / n).exists()}
-    add_files(folder / store.MANIFEST, {REPORT: text_writer(page), **lacking})
+    add_files(folder / store.MANIFEST, manifest, {REPORT: text_writer(page), **lacking})
     return folder / REPORT

@@ -25,7 +25,7 @@ def reader_for(path: Path, options: ReadOptions) -> Reader:
     raise InputError("No reader knows this kind of file. `biquarry list` shows the readers.")
 
 
-def read_cells(path: Path, options: ReadOptions) -> Table | Matrix:
+def read_file(path: Path, options: ReadOptions) -> Table | Matrix:
     """Read a file with its reader, naming the file or the plugin in any error."""
     with reading(path):
         reader = reader_for(path, options)

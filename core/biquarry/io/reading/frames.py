@@ -1,6 +1,5 @@
 """Converting pandas DataFrames and AnnData objects."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,10 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from biquarry.io.reading.assemble import assemble
-from biquarry.io.reading.duplicates import numbered
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, examples, suggestion
-from biquarry.model.result import Result
 from biquarry.model.table import ColumnType, Matrix, Table
 from biquarry.plugin.options import ReadOptions
 
@@ -114,24 +111,6 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     dense = entries.T.astype(float).toarray(order="C") if hasattr(entries, "toarray") else entries.T
     values = np.array(dense, float, order="C", copy=not hasattr(entries, "toarray") or None)
     return Matrix(values, holder.var.copy(), adata.obs.copy())
-
-
-def annotate(adata: Any, result: Result, key: str) -> None:
-    """Write a result into an AnnData, whose genes and cells may be others or in another order."""
-    placed = {}
-    for slot, names, table in zip(
-        ("varm", "obsm"), (adata.var_names, adata.obs_names), result.memberships(), strict=True
-    ):
-        ids = numbered(names)
-        if not table.index.isin(ids).any():
-            raise InputError(
-                f"The AnnData has ids like {examples(ids, 3)} in {slot[:3]}_names, and the result "
-                f"has {examples(table.index, 3)}."
-            )
-        placed[slot] = table.reindex(ids, fill_value=False).set_axis(names)
-    adata.varm[key], adata.obsm[key] = placed["varm"], placed["obsm"]
-    patterns = result.patterns.to_frame().set_axis(placed["varm"].columns)
-    adata.uns[key] = {"patterns": patterns, "provenance": json.dumps(result.provenance)}
 
 
 def _name(label: Any) -> str:

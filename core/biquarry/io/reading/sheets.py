@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from biquarry.io.reading.duplicates import numbered
-from biquarry.io.reading.files import read_cells
+from biquarry.io.reading.files import read_file
 from biquarry.io.reading.matrix import parse_annotation
 from biquarry.io.reading.roles import is_id_name, normalised_name
 from biquarry.io.reading.text import open_text, reading
@@ -48,7 +48,7 @@ def read_sheet(path: Path, encoding: str = "utf-8", *, has_header: bool = True) 
     >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
     {'sample': ['007', '008'], 'group': ['wt', 'ko']}
     """
-    table = read_cells(path, _AllText(encoding=encoding))
+    table = read_file(path, _AllText(encoding=encoding))
     with reading(path):
         if not isinstance(table, Table):
             raise InputError("This is a matrix, where a table with a header is needed.")
