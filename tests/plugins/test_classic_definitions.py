@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import biquarry as bq
-from biquarry_plugins.classic.genes_at_work import log_expected
+from biquarry_plugins.classic.genes_at_work.miner import log_expected
 from helpers import dataset, labelled
 from reference import classic as naive
 
@@ -78,7 +78,7 @@ def test_e_ccc_equals_brute_force(rng, errors, opposite, missing):
 
 
 def test_e_cccs_chance_is_the_markov_chains():
-    from biquarry_plugins.classic.e_ccc_kernels import Bounds, models_from
+    from biquarry_plugins.classic.e_ccc.kernels import Bounds, models_from
 
     rng = np.random.default_rng(0)
     symbols = np.hstack([np.zeros((3, 40)), rng.integers(0, 3, (3, 60))]).astype(np.int8)
@@ -107,7 +107,7 @@ def test_genes_at_works_worked_example():
 
 @given(rngs)
 def test_cheng_church_deletes_as_published(rng):
-    from biquarry_plugins.classic.cheng_church_kernels import deleted
+    from biquarry_plugins.classic.cheng_church.kernels import deleted
 
     values = rng.random((30, 9), np.float32)
     signs, columns = deleted(values, 0.03, 1.2)
@@ -142,7 +142,7 @@ def test_las_scores_as_published():
 
 @given(rngs, st.sampled_from([0, 0.2]))
 def test_chains_equal_brute_force(rng, tolerance):
-    from biquarry_plugins.classic.order_preserving_kernels import chain_lengths, common_order
+    from biquarry_plugins.classic.order_preserving.kernels import chain_lengths, common_order
 
     values = (3 * rng.normal(size=(5, 7))).astype(np.float32)
     order = rng.permutation(7)
@@ -156,7 +156,7 @@ def test_chains_equal_brute_force(rng, tolerance):
 
 @given(rngs, st.integers(1, 5))
 def test_best_partners_equal_brute_force(rng, count):
-    from biquarry_plugins.classic.order_preserving_kernels import best_partners
+    from biquarry_plugins.classic.order_preserving.kernels import best_partners
 
     orders = np.argsort(rng.random((6, 7))).astype(np.int32)
     ranks, found = np.argsort(orders).astype(np.int32), np.zeros((6, 2), np.int64)
@@ -171,7 +171,7 @@ def test_best_partners_equal_brute_force(rng, count):
 
 @given(rngs)
 def test_the_worst_case_keeps_most_genes_out(rng):
-    from biquarry_plugins.classic.genes_at_work_kernels import count_genes, without_worst_case
+    from biquarry_plugins.classic.genes_at_work.kernels import count_genes, without_worst_case
 
     shares = np.where(rng.random((60, 6)) < 0.05, -1, rng.random((60, 6)))
     held = rng.permutation(6) < rng.integers(3, 6)

@@ -2,9 +2,7 @@
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, collect
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
-from biquarry.kit.concepts import ConceptMiner
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
-from biquarry.kit.level_context import joined_names
 from biquarry.kit.null import LOG_ROOT_TAU, chance_ceiling, log_choices, shuffled
 from biquarry.kit.parameters import BoundOrAuto, CountOrAuto, Listed, MaxOverlap
 from biquarry.kit.profiles import (
@@ -39,7 +37,6 @@ __all__ = [
     "Bicluster",
     "Bits",
     "BoundOrAuto",
-    "ConceptMiner",
     "Concepts",
     "Context",
     "CountOrAuto",
@@ -62,7 +59,6 @@ __all__ = [
     "grow_uncovered",
     "highest",
     "inline",
-    "joined_names",
     "kernel",
     "log_choices",
     "maximal",

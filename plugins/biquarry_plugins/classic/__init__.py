@@ -1,24 +1,22 @@
 """Established methods, and the controls that every comparison needs."""
 
 from biquarry import Miner, hookimpl
-from biquarry_plugins.classic.bimax import Bimax
-from biquarry_plugins.classic.cheng_church import ChengChurch
+from biquarry_plugins.classic.cheng_church.miner import ChengChurch
 from biquarry_plugins.classic.controls import Ica, KMeans, Spectral
-from biquarry_plugins.classic.e_ccc import ECcc
-from biquarry_plugins.classic.genes_at_work import GenesAtWork
-from biquarry_plugins.classic.isa import Isa
-from biquarry_plugins.classic.las import Las
-from biquarry_plugins.classic.order_preserving import OrderPreserving
-from biquarry_plugins.classic.pcluster import PCluster
-from biquarry_plugins.classic.plaid import Plaid
-from biquarry_plugins.classic.qubic import Qubic
-from biquarry_plugins.classic.random_sets import RandomSets
+from biquarry_plugins.classic.e_ccc.miner import ECcc
+from biquarry_plugins.classic.genes_at_work.miner import GenesAtWork
+from biquarry_plugins.classic.isa.miner import Isa
+from biquarry_plugins.classic.las.miner import Las
+from biquarry_plugins.classic.order_preserving.miner import OrderPreserving
+from biquarry_plugins.classic.pcluster.miner import PCluster
+from biquarry_plugins.classic.plaid.miner import Plaid
+from biquarry_plugins.classic.qubic.miner import Qubic
+from biquarry_plugins.classic.random_sets.miner import RandomSets
 
 
 @hookimpl
 def biquarry_miners() -> list[type[Miner]]:
     return [
-        Bimax,
         ChengChurch,
         ECcc,
         GenesAtWork,

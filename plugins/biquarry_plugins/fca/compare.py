@@ -30,13 +30,13 @@ from biquarry.kit import (
     Mask,
     TooManyConcepts,
     covering_pairs,
-    joined_names,
     pack,
     unpack,
 )
 from biquarry_plugins.fca import distances, figures
 from biquarry_plugins.fca.attributes import WithAttributes
 from biquarry_plugins.fca.distances import Lattice
+from biquarry_plugins.fca.level_context import joined_names
 from biquarry_plugins.fca.permutation import permutation_test
 
 

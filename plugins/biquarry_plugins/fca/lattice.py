@@ -7,8 +7,8 @@ from functools import partial
 from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Figure, Findings, Result, Run
-from biquarry.kit import ConceptMiner
 from biquarry_plugins.fca.attributes import WithAttributes
+from biquarry_plugins.fca.concepts import ConceptMiner
 from biquarry_plugins.fca.figures import MOST_NODES, draw_hasse
 
 

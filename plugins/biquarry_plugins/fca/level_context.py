@@ -7,12 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from biquarry.kit.closed_sets import Concepts, Context
-from biquarry.model.arrays import Bits, Mask, pack, unpack
-from biquarry.model.dataset import Dataset
-from biquarry.model.levels import Levels
-from biquarry.model.pattern_set import PatternSet
-from biquarry.model.run import Run
+from biquarry import Dataset, Levels, PatternSet, Run
+from biquarry.kit import Bits, Concepts, Context, Mask, pack, unpack
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Bimax, on the kit's closed sets."""
 
-from biquarry.kit import ConceptMiner
+from biquarry_plugins.fca.concepts import ConceptMiner
 
 
 class Bimax(ConceptMiner):

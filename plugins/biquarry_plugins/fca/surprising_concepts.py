@@ -7,11 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts
-from biquarry.kit.null import chance_ceiling, log_choices, shuffled
-from biquarry.kit.seeds import seeded_ceiling
-from biquarry.model.arrays import Floats, Ints, Mask, count_bits
-from biquarry.model.run import Run
+from biquarry import Run
+from biquarry.kit import (
+    Concepts,
+    Context,
+    Floats,
+    Ints,
+    Mask,
+    TooManyConcepts,
+    chance_ceiling,
+    count_bits,
+    log_choices,
+    seeded_ceiling,
+    shuffled,
+)
 
 SMALL_LATTICE = 1000
 _SHUFFLES, _TAIL = 19, 8
@@ -70,7 +79,7 @@ class SurprisingConcepts:
 
     def _best_near(self, seed: int) -> tuple[Concepts, float]:
         """Surprise is the log of how unlikely the ones are, less that of the ways to place them."""
-        from biquarry.kit.closed_kernels import narrow
+        from biquarry_plugins.fca.surprising_kernels import narrow
 
         rows, room = self.context.rows, int(self._row_sizes[seed]) + 1
         intents = np.empty((room + 1, rows.shape[1]), np.uint64)

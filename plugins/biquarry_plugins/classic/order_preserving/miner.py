@@ -23,7 +23,7 @@ from biquarry.kit import (
     shuffled,
     standardised,
 )
-from biquarry_plugins.classic.doubly_ordered import doubly_ordered
+from biquarry_plugins.classic.order_preserving.doubly_ordered import doubly_ordered
 
 _PAIR_CELLS = 2e8  # pairs x conditions, for the seeds
 _SEED_CELLS = 6e7  # seeds x genes x the square root of the conditions
@@ -101,7 +101,7 @@ def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> 
 
 def _paired(orders: Ints, ranks: Ints, run: Run) -> tuple[Ints, Ints]:
     """Each gene's best partner among the next in a random ring, and the length that they share."""
-    from biquarry_plugins.classic.order_preserving_kernels import best_partners
+    from biquarry_plugins.classic.order_preserving.kernels import best_partners
 
     ring = run.rng.permutation(len(orders))
     count = min(32 * int(np.clip(_PAIR_CELLS // (32 * orders.size), 1, 7)), len(ring) - 1)
@@ -136,7 +136,7 @@ class _Search:
 
     def patterns(self, run: Run) -> list[Bicluster]:
         """Each gene is paired with the best of some random partners. The best pairs go first."""
-        from biquarry_plugins.classic.order_preserving_kernels import common_order
+        from biquarry_plugins.classic.order_preserving.kernels import common_order
 
         n_genes, n_conditions = self.values.shape
         orders = np.argsort(self.values).astype(np.int32)
@@ -152,7 +152,7 @@ class _Search:
         return grow_uncovered(seeds, grown, attrgetter("rows"), run, int(most))
 
     def _grown(self, order: Ints) -> Bicluster | None:
-        from biquarry_plugins.classic.order_preserving_kernels import best_order, chain_lengths
+        from biquarry_plugins.classic.order_preserving.kernels import best_order, chain_lengths
 
         miner, (n_genes, n_conditions) = self.miner, self.values.shape
         tolerance, best, best_gain = miner.tolerance, None, -math.inf

@@ -95,7 +95,7 @@ class GenesAtWork(EnumeratingMiner):
         self, values: Floats, known: Ints, is_case: Mask, least: float, rounds: int, run: Run
     ) -> list[Bicluster]:
         """The maximal patterns with a surprise of at least `least`, best first."""
-        from biquarry_plugins.classic import genes_at_work_kernels as kernels
+        from biquarry_plugins.classic.genes_at_work import kernels
 
         cases, controls = (values[:, known[side]] for side in (is_case, ~is_case))
         # A probability of -1 is a missing value, or a gene without two different controls.
@@ -130,7 +130,7 @@ class GenesAtWork(EnumeratingMiner):
 
     def _promising_sets(self, shares: Floats, least: float, rounds: int, run: Run) -> Mask:
         """The best pattern's variants fill a small search, so the next goes without its genes."""
-        from biquarry_plugins.classic.genes_at_work_kernels import genes_of
+        from biquarry_plugins.classic.genes_at_work.kernels import genes_of
 
         found = []
         for _ in range(rounds):
@@ -143,7 +143,7 @@ class GenesAtWork(EnumeratingMiner):
         return np.unique(np.vstack(found), axis=0)
 
     def _surprises(self, shares: Floats, sets: Mask) -> Floats:
-        from biquarry_plugins.classic.genes_at_work_kernels import count_genes
+        from biquarry_plugins.classic.genes_at_work.kernels import count_genes
 
         counts = count_genes(shares, sets, self.delta)
         n_genes, n_cases = shares.shape
@@ -152,7 +152,7 @@ class GenesAtWork(EnumeratingMiner):
 
     def _narrowed(self, shares: Floats, sets: Mask) -> Iterator[Mask]:
         """The best sets, less one case after another while that brings in enough genes."""
-        from biquarry_plugins.classic.genes_at_work_kernels import without_worst_case
+        from biquarry_plugins.classic.genes_at_work.kernels import without_worst_case
 
         surprises = self._surprises(shares, sets)
         best = np.argsort(-surprises, kind="stable")[:_NARROWED]
@@ -166,7 +166,7 @@ class GenesAtWork(EnumeratingMiner):
 
     def _sets_of_cases(self, shares: Floats, run: Run) -> Mask:
         """Every maximal pattern's cases are an intersection of its genes' windows."""
-        from biquarry_plugins.classic.genes_at_work_kernels import windows
+        from biquarry_plugins.classic.genes_at_work.kernels import windows
 
         n_cases = shares.shape[1]
         order, sets = np.argsort(shares), np.zeros((0, n_cases), bool)

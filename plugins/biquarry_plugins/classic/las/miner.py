@@ -119,7 +119,7 @@ def _starts(shape: tuple[int, ...], signs: Ints, rng: np.random.Generator) -> tu
 
 def _search(values: Floats, start: tuple[Floats, Ints]) -> tuple[Floats, Mask, Mask]:
     """Take the best rows and the best columns in turns: at fixed sizes, then at the best."""
-    from biquarry_plugins.classic.las_kernels import take_best
+    from biquarry_plugins.classic.las.kernels import take_best
 
     columns, n_rows = start
     signs = np.sign(columns.sum(axis=1))

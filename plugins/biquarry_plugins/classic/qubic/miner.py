@@ -40,7 +40,7 @@ class Qubic(Miner):
     max_overlap: MaxOverlap = 0.5
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        from biquarry_plugins.classic.qubic_kernels import best_partners, core_of
+        from biquarry_plugins.classic.qubic.kernels import best_partners, core_of
 
         least = self.min_conditions
         least = max(2, len(data.conditions) // 20) if least == "auto" else least

@@ -31,7 +31,7 @@ class ChengChurch(Miner):
     )
 
     def mine(self, data: Dataset, run: Run) -> Findings:
-        from biquarry_plugins.classic.cheng_church_kernels import added, deleted, scores
+        from biquarry_plugins.classic.cheng_church.kernels import added, deleted, scores
 
         missing = np.isnan(data.values)
         seen = data.values[~missing]
@@ -71,7 +71,7 @@ class ChengChurch(Miner):
 
 def _extended(values: Floats, signs: Floats, columns: Ints, bound: float) -> tuple[Floats, Ints]:
     """Add the best outsiders, twice as many after a success, until not even the best one fits."""
-    from biquarry_plugins.classic.cheng_church_kernels import scores
+    from biquarry_plugins.classic.cheng_church.kernels import scores
 
     count = 1
     plain, inverted, across, _ = scores(values, signs, columns)

@@ -93,7 +93,7 @@ def _all_blocks(
     values: Floats, missing: np.ndarray, bounds: tuple[float, int, int], budget: int, run: Run
 ) -> list[Bicluster] | None:
     """None if the search has more nodes than `budget`, or a node too many children."""
-    from biquarry_plugins.classic.pcluster_kernels import expand
+    from biquarry_plugins.classic.pcluster.kernels import expand
 
     found, turned, seen = [], values.T.copy(), ~missing.T
     every = np.arange(len(turned))
@@ -116,7 +116,7 @@ def _all_blocks(
 def _grown_blocks(
     values: Floats, missing: np.ndarray, spreads: Floats, bounds: tuple[float, int, int], run: Run
 ) -> list[Bicluster]:
-    from biquarry_plugins.classic.pcluster_kernels import grow
+    from biquarry_plugins.classic.pcluster.kernels import grow
 
     def block(grow_from: partial[tuple[np.ndarray, np.ndarray]], seed: int) -> Bicluster | None:
         rows, columns = grow_from(seed)

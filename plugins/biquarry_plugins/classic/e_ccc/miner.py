@@ -104,7 +104,7 @@ class ECcc(EnumeratingMiner):
         self, data: Dataset, levels: Levels, symbols: Ints, chain: Floats, least: int, start: int
     ) -> tuple[list[Bicluster], int]:
         """The models that begin at one step and may be significant, and how many were tested."""
-        from biquarry_plugins.classic.e_ccc_kernels import Bounds, models_from
+        from biquarry_plugins.classic.e_ccc.kernels import Bounds, models_from
 
         gap = 1 if self.missing == "error" else self.errors + 1
         bounds = Bounds(self.errors, gap, least, self.min_steps, len(data.genes), self.max_patterns)

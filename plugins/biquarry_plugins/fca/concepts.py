@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts
-from biquarry.kit.graphs import SetOrder
-from biquarry.kit.level_context import LevelContext
-from biquarry.kit.selection import EnumeratingMiner, top_uncovered
-from biquarry.kit.surprising_concepts import SMALL_LATTICE, SurprisingConcepts
-from biquarry.model.arrays import Ints, count_bits
-from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError
-from biquarry.model.result import Findings
-from biquarry.model.run import Run
-from biquarry.plugin.interfaces import Discretizer, Needs
+from biquarry import Dataset, Discretizer, Findings, InputError, Needs, Run, SetOrder
+from biquarry.kit import (
+    Concepts,
+    Context,
+    EnumeratingMiner,
+    Ints,
+    TooManyConcepts,
+    count_bits,
+    top_uncovered,
+)
+from biquarry_plugins.fca.level_context import LevelContext
+from biquarry_plugins.fca.surprising_concepts import SMALL_LATTICE, SurprisingConcepts
 
 Size = Annotated[int, Field(ge=0)] | Literal["auto"]
 

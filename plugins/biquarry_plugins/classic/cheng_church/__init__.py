@@ -1,0 +1,1 @@
+"""Cheng and Church's biclusters of low mean squared residue."""

@@ -1,0 +1,1 @@
+"""e-CCC-biclustering of time series."""

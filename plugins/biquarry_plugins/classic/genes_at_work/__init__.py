@@ -1,0 +1,1 @@
+"""Genes@Work, which finds genes that mark some samples of a class."""

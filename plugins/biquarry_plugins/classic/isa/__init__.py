@@ -1,0 +1,1 @@
+"""The iterative signature algorithm (ISA)."""

@@ -1,0 +1,1 @@
+"""Large average submatrices (LAS)."""

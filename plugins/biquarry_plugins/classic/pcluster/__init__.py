@@ -1,0 +1,1 @@
+"""pClusters, which are additive within a hard bound."""

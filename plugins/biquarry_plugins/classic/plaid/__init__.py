@@ -1,0 +1,1 @@
+"""The plaid model of additive layers."""

@@ -1,0 +1,1 @@
+"""Qualitative biclustering (QUBIC)."""

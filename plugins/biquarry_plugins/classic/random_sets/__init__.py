@@ -1,0 +1,1 @@
+"""Random patterns, the baseline of every comparison."""
