@@ -1,20 +1,19 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
-from biquarry.kit.biclusters import Bicluster, best_distinct, collect
+from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
+from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
+from biquarry.kit.neighbours import nearest_neighbours, unit_profiles
 from biquarry.kit.null import LOG_ROOT_TAU, chance_ceiling, log_choices, shuffled
 from biquarry.kit.parameters import BoundOrAuto, CountOrAuto, Listed, MaxOverlap
 from biquarry.kit.profiles import (
-    cluster_patterns,
     filled,
-    highest,
     row_quantiles,
     standardised,
     typical_spread,
     unit_scaled,
     varies,
-    worth_naming,
 )
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
@@ -63,7 +62,9 @@ __all__ = [
     "log_choices",
     "maximal",
     "n_words",
+    "nearest_neighbours",
     "offsets_of",
+    "otsu_split",
     "pack",
     "row_quantiles",
     "seeded_ceiling",
@@ -74,6 +75,7 @@ __all__ = [
     "top",
     "top_uncovered",
     "typical_spread",
+    "unit_profiles",
     "unit_scaled",
     "unpack",
     "varies",

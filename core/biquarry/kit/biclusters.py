@@ -1,4 +1,4 @@
-"""Patterns by position, as a search holds them."""
+"""Patterns given by row and column positions, which is how a search holds them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,31 @@ from biquarry.model.pattern_set import Columns, PatternSet
 
 @dataclass(frozen=True)
 class Bicluster:
-    """`gene_columns` run along `rows`, and `condition_columns` along `columns`."""
+    """One pattern, given by its positions in the matrix. `collect` turns many into a PatternSet.
+
+    Parameters
+    ----------
+    rows : array of int
+        The positions of its genes.
+    columns : array of int
+        The positions of its conditions.
+    scores : mapping of str to float, optional
+        Numbers that describe the whole pattern.
+    gene_columns : mapping of str to array, optional
+        One value for each of `rows`. `sign` is +1 or -1, and `weight` is never negative and
+        larger for a stronger member.
+    condition_columns : mapping of str to array, optional
+        One value for each of `columns`.
+    notes : mapping of str to str, optional
+        Texts that describe the whole pattern.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> block = kit.Bicluster(np.array([0, 2]), np.array([1]), {"mean": 3.5})
+    >>> block.scores["mean"]
+    3.5
+    """
 
     rows: Ints
     columns: Ints
@@ -25,7 +49,28 @@ class Bicluster:
 
 
 def collect(biclusters: Iterable[Bicluster], data: Dataset) -> PatternSet:
-    """Those that are not empty, as patterns. All must have the same kinds of score and column."""
+    """Gather biclusters into a PatternSet, leaving out those without genes or conditions.
+
+    Parameters
+    ----------
+    biclusters : iterable of Bicluster
+        All must have the same names of scores, columns and notes.
+    data : Dataset
+        The data to which the positions refer.
+
+    Returns
+    -------
+    PatternSet
+        The patterns, in the given order.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> data = bq.Dataset(np.zeros((3, 2)), ["a", "b", "c"], ["x", "y"])
+    >>> pattern = kit.collect([kit.Bicluster(np.array([0, 2]), np.array([1]))], data)[0]
+    >>> pattern.genes, pattern.conditions
+    (['a', 'c'], ['y'])
+    """
     found = [each for each in biclusters if len(each.rows) and len(each.columns)]
     held = np.zeros((len(found), len(data.conditions)), bool)
     for mask, each in zip(held, found, strict=True):
@@ -47,10 +92,64 @@ def collect(biclusters: Iterable[Bicluster], data: Dataset) -> PatternSet:
     )
 
 
-def best_distinct(patterns: PatternSet, merit: Any, limit: int, max_overlap: float) -> PatternSet:
-    """Up to `limit` patterns, by falling merit or the score of that name, without near-copies.
+def cluster_patterns(labels: Ints, data: Dataset) -> PatternSet:
+    """Turn a clustering of the genes into patterns that span all conditions.
 
-    One that is mostly pieced together from those before it is dropped too.
+    Parameters
+    ----------
+    labels : array of int
+        The cluster of each gene. A gene with a negative label is in none.
+    data : Dataset
+        The data that were clustered.
+
+    Returns
+    -------
+    PatternSet
+        One pattern for each cluster, the largest first.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> data = bq.Dataset(np.zeros((3, 2)), ["a", "b", "c"], ["x", "y"])
+    >>> [pattern.genes for pattern in kit.cluster_patterns(np.array([1, 0, 1]), data)]
+    [['a', 'c'], ['b']]
+    """
+    clusters, sizes = np.unique(labels[labels >= 0], return_counts=True)
+    rows = labels == clusters[np.argsort(-sizes, kind="stable"), None]
+    columns = np.ones((len(rows), len(data.conditions)), bool)
+    return PatternSet.from_masks(rows, columns, data.genes, data.conditions)
+
+
+def best_distinct(patterns: PatternSet, merit: Any, limit: int, max_overlap: float) -> PatternSet:
+    """Select the best patterns that are not near-copies of better ones.
+
+    It applies `top` to the patterns' entries. Then `top_uncovered` drops a pattern if better ones
+    together cover over half of its entries, or over `max_overlap` if that is more.
+
+    Parameters
+    ----------
+    patterns : PatternSet
+        The candidates.
+    merit : str or array of float
+        The name of a score, or a number for each pattern. Higher is better.
+    limit : int
+        The most patterns to keep.
+    max_overlap : float
+        The share of the smaller pattern's entries that two may have in common.
+
+    Returns
+    -------
+    PatternSet
+        The selected patterns, best first.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> blocks = [("ab", "xy"), ("abc", "xy"), ("d", "x")]
+    >>> found = [bq.Pattern(list(genes), list(conditions)) for genes, conditions in blocks]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abcd")), pd.Index(list("xy")))
+    >>> [p.genes for p in kit.best_distinct(patterns, np.array([2, 3, 1]), 10, 0.5)]
+    [['a', 'b', 'c'], ['d']]
     """
     if not len(patterns):
         return patterns

@@ -1,4 +1,9 @@
-"""Closed sets of a binary context: formal concepts, and maximal all-ones submatrices."""
+"""Formal concepts of a binary table, which are its maximal submatrices of ones.
+
+Rows are called objects, and columns attributes. A concept is a pair (A, B) in which the extent A
+is all objects that have every attribute of B, and the intent B is all attributes that every object
+of A has (Ganter and Wille 1999). They are listed by Close-by-One (Kuznetsov 1993).
+"""
 
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -14,21 +19,63 @@ _SEEN_PER_KEPT = 20  # a search may pass through so many intents for each that i
 
 
 class TooManyConcepts(Exception):
-    """An enumeration passed its limit."""
+    """`Context.concepts` raises this when there are more concepts than its limit.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> try:
+    ...     kit.Context(np.eye(5, dtype=bool)).concepts(1, 1, limit=3, run=bq.Run())
+    ... except kit.TooManyConcepts:
+    ...     print("Raise the limit.")
+    Raise the limit.
+    """
 
 
 class Concepts(NamedTuple):
-    """Concepts by their attributes alone, with the number of objects of each."""
+    """Concepts, given by their attributes. `Context.extents` lists their objects.
+
+    Parameters
+    ----------
+    intents : array of uint64
+        For each concept, its attributes as a row of bits.
+    supports : array of int
+        For each concept, the number of its objects.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> concepts = kit.Concepts(kit.pack([[1, 0], [1, 1]]), np.array([5, 2]))
+    >>> kit.unpack(concepts.take(concepts.supports > 2).intents, 2).tolist()
+    [[True, False]]
+    """
 
     intents: Bits
     supports: Ints
 
     def take(self, which: Ints | Mask | slice) -> "Concepts":
+        """The concepts at these positions, or under this mask."""
         return Concepts(self.intents[which], self.supports[which])
 
 
 class Context:
-    """Which objects (rows) have which attributes (columns)."""
+    """A binary table whose formal concepts can be listed.
+
+    Parameters
+    ----------
+    table : array of bool
+        Which objects (rows) have which attributes (columns).
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> context = kit.Context(np.array([[1, 1, 0], [1, 1, 1], [0, 0, 1]], bool))
+    >>> concepts = context.concepts(min_objects=2, min_attributes=2, limit=100, run=bq.Run())
+    >>> kit.unpack(concepts.intents, 3).tolist()
+    [[True, True, False]]
+    >>> context.extents(concepts, bq.Run())[1].tolist()
+    [0, 1]
+    """
 
     def __init__(self, table: Mask) -> None:
         self.table = table
@@ -36,7 +83,22 @@ class Context:
         self.everyone = pack(np.ones(len(table), bool))
 
     def concepts(self, min_objects: int, min_attributes: int, limit: int, run: Run) -> Concepts:
-        """Every concept of at least this size, the top and the bottom too, or TooManyConcepts."""
+        """List every concept of at least a given size.
+
+        Parameters
+        ----------
+        min_objects, min_attributes : int
+            The least size. With 0, the top and the bottom of the lattice are listed too.
+        limit : int
+            With more concepts than this, or a far longer search, it raises TooManyConcepts.
+        run : Run
+            It gives the threads and shows the progress.
+
+        Returns
+        -------
+        Concepts
+            The concepts, in an order that does not depend on the number of threads.
+        """
         n_objects, n_attributes = self.table.shape
         top = pack(self.table.all(axis=0))
         ends = Concepts(
@@ -61,7 +123,20 @@ class Context:
         return Concepts._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def extents(self, concepts: Concepts, run: Run) -> tuple[Ints, Ints]:
-        """The concepts' objects, as offsets and one flat list."""
+        """List the objects of some concepts.
+
+        Parameters
+        ----------
+        concepts : Concepts
+            Concepts of this context.
+        run : Run
+            It gives the threads and shows the progress.
+
+        Returns
+        -------
+        offsets, objects : array of int
+            Concept i has the objects `objects[offsets[i]:offsets[i + 1]]`.
+        """
         from biquarry.kit.closed_kernels import fill_extents
 
         offsets = offsets_of(concepts.supports)
@@ -96,7 +171,27 @@ class Context:
 
 
 def covering_pairs(sets: Bits, run: Run) -> Ints:
-    """The edges of the Hasse diagram of distinct sets: rows of a set and a smallest superset."""
+    """Find the edges of the Hasse diagram of some sets, ordered by inclusion.
+
+    Parameters
+    ----------
+    sets : array of uint64
+        Distinct sets as rows of bits.
+    run : Run
+        It gives the threads and shows the progress.
+
+    Returns
+    -------
+    array of int
+        A row (i, j) for each set i that lies inside set j with no other set between them.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> sets = kit.pack([[1, 0, 0], [1, 1, 0], [1, 1, 1]])
+    >>> kit.covering_pairs(sets, bq.Run()).tolist()
+    [[0, 1], [1, 2]]
+    """
     from biquarry.kit.closed_kernels import find_covers
 
     by_size = np.argsort(count_bits(sets), kind="stable")

@@ -11,7 +11,23 @@ from biquarry.model.run import Run
 
 @dataclass(frozen=True, eq=False)
 class SetOrder:
-    """The Hasse diagram of the patterns, given by a set for each. It is stored unbuilt."""
+    """The Hasse diagram of a result's patterns, given by one set for each pattern.
+
+    A miner puts it among the `graphs` of its Findings. Only the sets are stored, and calling it
+    builds the graph, which for many patterns takes far longer than finding them.
+
+    Parameters
+    ----------
+    sets : array of uint64
+        Distinct sets as rows of bits, which `biquarry.kit.pack` makes.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> order = bq.SetOrder(kit.pack([[1, 0, 0], [1, 1, 0], [1, 1, 1]]))
+    >>> list(order().edges)
+    [(0, 1), (1, 2)]
+    """
 
     sets: Bits
 

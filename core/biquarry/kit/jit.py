@@ -18,7 +18,26 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz", "
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function on plain arrays without NaN. It is cached on disk and frees the GIL."""
+    """Compile a function with numba. The code is cached on disk, and releases the GIL.
+
+    Parameters
+    ----------
+    function : callable
+        A function of numbers and plain arrays. The compiler assumes that they hold no NaN.
+
+    Returns
+    -------
+    callable
+        The function, which is compiled at its first call.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> def total(values):
+    ...     return values.sum()
+    >>> kit.kernel(total)(np.arange(4.0))
+    6.0
+    """
     # The cache imports a kernel's module by name, and a plugin file's name does not last.
     is_importable = "__source__" not in function.__globals__
     try:
@@ -28,12 +47,52 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into its callers. Keep it in their file: the cache watches only that."""
+    """Compile a helper into the kernels that call it.
+
+    Keep it in the same file as they are, since numba's cache notices changes only there.
+
+    Parameters
+    ----------
+    function : callable
+        A function of numbers and plain arrays without NaN.
+
+    Returns
+    -------
+    callable
+        The compiled function.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> @kit.inline
+    ... def square(x):
+    ...     return x * x
+    >>> square(3.0)
+    9.0
+    """
     return cast(Function, _numba().njit(forceinline=True, **_OPTIONS)(function))
 
 
 def aligned_zeros(*shape: int) -> Floats:
-    """A float32 array that starts on a cache line, so that no vector load straddles two."""
+    """Allocate zeros that start on a 64-byte cache line, where vector instructions are fastest.
+
+    Parameters
+    ----------
+    *shape : int
+        The length of each axis.
+
+    Returns
+    -------
+    array of float32
+        The zeros.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> zeros = kit.aligned_zeros(2, 32)
+    >>> zeros.shape, zeros.ctypes.data % 64
+    ((2, 32), 0)
+    """
     size = math.prod(shape)
     memory = np.zeros(size + 16, np.float32)
     start = -memory.ctypes.data % 64 // 4
@@ -62,9 +121,22 @@ def announce_compiling() -> None:
 
 
 def single_threaded() -> AbstractContextManager[object]:
-    """Keep loaded BLAS and OpenMP libraries to one thread, so that no sum depends on the cores.
+    """Hold the loaded BLAS and OpenMP libraries to one thread.
 
-    `Run.map` is then the way to use more.
+    The rounding of their sums then does not depend on the number of cores. Use `Run.map` to work
+    on several threads.
+
+    Returns
+    -------
+    context manager
+        The limit ends with its `with` block.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> with kit.single_threaded():
+    ...     print(np.ones(3) @ np.ones(3))
+    3.0
     """
     from threadpoolctl import threadpool_limits
 

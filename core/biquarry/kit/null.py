@@ -1,4 +1,4 @@
-"""What chance alone gives."""
+"""Permutation nulls: shuffled data, and thresholds from the scores that they reach."""
 
 import math
 
@@ -6,13 +6,34 @@ import numpy as np
 
 from biquarry.model.arrays import Floats
 
-LOG_ROOT_TAU = math.log(math.tau) / 2  # in the log of a normal density
+LOG_ROOT_TAU = math.log(math.tau) / 2
+"""ln sqrt(2 pi). The log density of a standard normal z is `-z**2 / 2 - LOG_ROOT_TAU`."""
 
 
 def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
-    """The matrix with each gene's values in an order of its own: no two genes stay related.
+    """Permute each gene's values independently, so that no two genes stay related.
 
-    Missing cells stay where they are, or genes that were measured together would stand out.
+    Missing values stay in place. Otherwise, genes that were measured in the same samples would
+    look related when compared with the shuffled data.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+    rng : numpy.random.Generator
+        The source of the permutations.
+
+    Returns
+    -------
+    array of float
+        A shuffled copy.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> mixed = kit.shuffled(np.array([[1, np.nan, 2, 3]]), np.random.default_rng(0))
+    >>> np.isnan(mixed).tolist(), float(np.nansum(mixed))
+    ([[False, True, False, False]], 6.0)
     """
     mixed = rng.permuted(values, axis=1)
     if (gaps := np.isnan(values)).any():
@@ -22,11 +43,31 @@ def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
 
 
 def chance_ceiling(best_scores: Floats, n_searches: float, level: float = 0.02) -> float:
-    """A score that one more search of shuffled data passes with probability `level` at most.
+    """Compute a permutation threshold: a score that a search of shuffled data rarely passes.
 
-    `best_scores` are the highest few dozen of `n_searches` such searches. Their maximum is beaten
-    once in `n_searches` + 1 times, so the tail is continued as an exponential one, which errs on
-    the high side for bounded and normal scores. The power allows for its scale being estimated.
+    The best score of n searches is beaten by one more search once in n + 1 times. To reach a
+    lower level, an exponential tail is fitted to the best scores, with allowance for the error of
+    its estimated scale. For bounded or normal scores, the threshold errs on the high side.
+
+    Parameters
+    ----------
+    best_scores : array of float
+        The highest few dozen scores of all the searches of shuffled data.
+    n_searches : float
+        The number of those searches. A search from a part of the seeds counts as that fraction.
+    level : float
+        The probability with which one more search may pass the threshold.
+
+    Returns
+    -------
+    float
+        The threshold, which is at least the highest of `best_scores`.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> round(kit.chance_ceiling(np.array([3.0, 3.5, 4.0, 5.0]), n_searches=10), 1)
+    8.1
     """
     lowest, n_above = best_scores.min(), max(len(best_scores) - 1, 1)
     stretch = (n_above / (n_searches * level)) ** (1 / n_above) - 1
@@ -34,5 +75,27 @@ def chance_ceiling(best_scores: Floats, n_searches: float, level: float = 0.02) 
 
 
 def log_choices(total: int, chosen: int) -> float:
-    """The log of the ways to choose so many: what a search pays for having had that choice."""
+    """Compute the natural log of a binomial coefficient.
+
+    Subtracted from a log likelihood ratio, it is the Bonferroni correction for having picked the
+    best of all subsets of that size.
+
+    Parameters
+    ----------
+    total : int
+        The number of items.
+    chosen : int
+        The size of the subset.
+
+    Returns
+    -------
+    float
+        ln C(total, chosen).
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> round(float(np.exp(kit.log_choices(5, 2))))
+    10
+    """
     return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

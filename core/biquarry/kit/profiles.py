@@ -1,34 +1,63 @@
-"""Genes as profiles over all conditions."""
+"""Statistics and scalings of the rows of a matrix that may have missing values."""
 
-import math
 import warnings
 
 import numpy as np
 
-from biquarry.model.arrays import Floats, Ints, Mask
-from biquarry.model.dataset import Dataset
-from biquarry.model.pattern_set import PatternSet
+from biquarry.model.arrays import Floats, Mask
 
 
 def standardised(values: Floats) -> Floats:
-    """Each row with mean 0 and variance 1. A constant row is all zeros."""
-    centred = values - values.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / values.shape[1])
-    spread[np.ptp(values, axis=1) == 0] = np.inf
+    """Give each row mean 0 and variance 1 over its observed values.
+
+    A missing value becomes 0, the row's mean. To count it towards the variance too, standardise
+    `filled(values)`.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    array of float
+        A new array of z-scores without NaN. A constant or empty row is all zeros.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.standardised(np.array([[1, np.nan, 5], [2, 2, 2]])).tolist()
+    [[-1.0, 0.0, 1.0], [0.0, 0.0, 0.0]]
+    """
+    complete, gaps = filled(values), np.isnan(values)
+    centred = complete - complete.mean(axis=1, keepdims=True)
+    centred[gaps] = 0
+    n_observed = (values.shape[1] - gaps.sum(axis=1)).clip(1).astype(centred.dtype)
+    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / n_observed)
+    spread[~varies(values)] = np.inf
     centred /= spread[:, None]
     return np.asarray(centred)
 
 
-def cluster_patterns(labels: Ints, data: Dataset) -> PatternSet:
-    """The clusters of genes, largest first, over all conditions. A negative label is no cluster."""
-    clusters, sizes = np.unique(labels[labels >= 0], return_counts=True)
-    rows = labels == clusters[np.argsort(-sizes, kind="stable"), None]
-    columns = np.ones((len(rows), len(data.conditions)), bool)
-    return PatternSet.from_masks(rows, columns, data.genes, data.conditions)
-
-
 def filled(values: Floats) -> Floats:
-    """The values with each gap filled by its row's mean, or by 0 in an empty row."""
+    """Impute each missing value by the mean of its row, or by 0 in an empty row.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    array of float
+        The values without NaN. If none is missing, it is `values` itself and not a copy.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.filled(np.array([[1, np.nan, 5]])).tolist()
+    [[1.0, 3.0, 5.0]]
+    """
     if not (gaps := np.isnan(values)).any():
         return values
     means = np.sum(values, axis=1, where=~gaps) / np.count_nonzero(~gaps, axis=1).clip(1)
@@ -36,7 +65,28 @@ def filled(values: Floats) -> Floats:
 
 
 def row_quantiles(values: Floats, shares: Floats) -> Floats:
-    """Rows x shares, without missing values. np.nanquantile would loop over the rows in Python."""
+    """Compute quantiles of each row's observed values.
+
+    It equals `np.nanquantile`, which is slower because it loops over the rows in Python.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+    shares : array of float
+        The probabilities, from 0 to 1.
+
+    Returns
+    -------
+    array of float
+        Rows x shares, with NaN for an empty row.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.row_quantiles(np.array([[1, np.nan, 5]]), np.array([0.25, 0.5])).tolist()
+    [[2.0, 3.0]]
+    """
     ranked = np.sort(values, axis=1)
     places = np.outer((np.count_nonzero(~np.isnan(values), axis=1) - 1).clip(0), shares)
     below, above = (
@@ -46,29 +96,74 @@ def row_quantiles(values: Floats, shares: Floats) -> Floats:
 
 
 def varies(values: Floats) -> Mask:
-    """Which rows have two different values."""
+    """Tell which rows have at least two different observed values.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    array of bool
+        One flag for each row.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.varies(np.array([[1, 2], [1, 1], [1, np.nan]])).tolist()
+    [True, False, False]
+    """
     return np.asarray(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
 
 
 def typical_spread(values: Floats) -> tuple[Floats, float]:
-    """Each gene's standard deviation, and the median of those that vary."""
+    """Compute each gene's standard deviation, and that of a typical gene.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    spreads : array of float
+        The standard deviations, with 0 for a constant or empty gene.
+    typical : float
+        Their median over the genes that vary, or 1 if none does.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.typical_spread(np.array([[0.0, 2], [0, 6], [1, 1]]))
+    (array([1., 3., 0.]), 2.0)
+    """
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
         spreads = np.where(varying := varies(values), np.nanstd(values, axis=1), 0)
     return spreads, float(np.median(spreads[varying])) if varying.any() else 1.0
 
 
 def unit_scaled(values: Floats) -> tuple[Floats, float]:
-    """The values as float32, in units of a typical gene's standard deviation, and that unit."""
+    """Divide the whole matrix by the standard deviation of a typical gene.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    scaled : array of float32
+        The values in that unit.
+    unit : float
+        The typical standard deviation of `typical_spread`.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> scaled, unit = kit.unit_scaled(np.array([[0.0, 2], [0, 6]]))
+    >>> scaled.tolist(), unit
+    ([[0.0, 1.0], [0.0, 3.0]], 2.0)
+    """
     unit = typical_spread(values)[1]
     return np.multiply(values, 1 / unit, out=np.empty(values.shape, np.float32)), unit
-
-
-def highest(scores: Floats | Ints, count: int) -> Ints:
-    """The positions of the highest scores, in order of position."""
-    return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])
-
-
-def worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
-    """Those whose gain is above the cost of picking one more, or else the best `at_least`."""
-    worthy = np.flatnonzero(gains > math.log(max(len(gains) / n_chosen - 1, 1)))
-    return worthy if len(worthy) >= at_least else highest(gains, at_least)

@@ -1,4 +1,7 @@
-"""The mean squared residue (Cheng and Church 2000): how far a block is from an additive one."""
+"""The mean squared residue (Cheng and Church 2000): how far a block is from an additive one.
+
+MSR = mean over the block of (x[i, j] - mean of row i - mean of column j + mean of block)^2
+"""
 
 import numpy as np
 
@@ -7,9 +10,29 @@ from biquarry.model.pattern_set import PatternSet
 
 
 def squared_residues(patterns: PatternSet, values: Floats, missing: Bits | None = None) -> Floats:
-    """Each pattern's mean squared residue, without its error cells.
+    """Compute each pattern's mean squared residue, leaving out the entries that are its errors.
 
-    `values` must hold no NaN. `missing` has a row of bits for each gene, for cells to leave out.
+    Parameters
+    ----------
+    patterns : PatternSet
+        The patterns.
+    values : array of float
+        Genes x conditions, in the order of the patterns' ids. It must hold no NaN.
+    missing : array of uint64, optional
+        Further entries to leave out, as `pack` gives them for a mask of genes x conditions.
+
+    Returns
+    -------
+    array of float
+        One residue for each pattern.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> found = [bq.Pattern(list("ab"), list("xy")), bq.Pattern(list("cd"), list("xy"))]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abcd")), pd.Index(list("xy")))
+    >>> kit.squared_residues(patterns, np.array([[1.0, 2], [5, 6], [0, 2], [2, 0]]))
+    array([0., 1.])
     """
     from biquarry.kit.residue_kernels import fill_residues
 

@@ -18,7 +18,28 @@ _BLOCK = 4096  # kept patterns that one round of `maximal` compares with all the
 
 
 class EnumeratingMiner(Miner):
-    """The parameters and the selection of a miner that lists every pattern of some kind."""
+    """A base class with the parameters of a miner that lists every pattern of some kind.
+
+    The subclass applies them in its `mine`, with `top` and `maximal`.
+
+    Parameters
+    ----------
+    keep : {"top", "maximal", "all"}
+        Keep the best few that differ, those inside no other pattern, or all.
+    limit : int
+        The most patterns that `keep="top"` gives.
+    max_overlap : float
+        With `keep="top"`, the share of the smaller pattern that two may have in common.
+    max_patterns : int
+        A search that would list more than this is refused.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> miner = bq.miner("pcluster", keep="maximal")
+    >>> isinstance(miner, kit.EnumeratingMiner), miner.limit
+    (True, 500)
+    """
 
     keep: Literal["top", "maximal", "all"] = Field(
         default="top",
@@ -39,9 +60,34 @@ class EnumeratingMiner(Miner):
 def top(
     patterns: PatternSet, order: Ints, overlap: Overlap, limit: int, max_overlap: float
 ) -> Ints:
-    """The numbers of up to `limit` patterns, taken in `order`, skipping near-copies of those taken.
+    """Take patterns in a given order, skipping near-copies of those already taken.
 
-    A near-copy shares more than `max_overlap` of the smaller pattern's genes or cells.
+    Parameters
+    ----------
+    patterns : PatternSet
+        The candidates.
+    order : array of int
+        Their numbers, best first.
+    overlap : {"genes", "cells"}
+        Whether to compare the patterns' genes, or their entries of the matrix.
+    limit : int
+        The most patterns to take.
+    max_overlap : float
+        A near-copy shares more than this share of the smaller of the two patterns.
+
+    Returns
+    -------
+    array of int
+        The numbers of the patterns taken.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> blocks = [("abc", "xy"), ("ab", "xy"), ("d", "x")]
+    >>> found = [bq.Pattern(list(genes), list(conditions)) for genes, conditions in blocks]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abcd")), pd.Index(list("xy")))
+    >>> kit.top(patterns, np.arange(3), "genes", limit=10, max_overlap=0.5)
+    array([0, 2])
     """
     from biquarry.kit import selection_kernels as kernels
 
@@ -56,10 +102,32 @@ def top(
 
 
 def top_uncovered(parts: Iterable[PatternSet], limit: int, max_overlap: float) -> Ints:
-    """The numbers of up to `limit` patterns, in turn, skipping those whose cells are mostly taken.
+    """Take patterns in turn, skipping those that the earlier ones together mostly cover.
 
-    Unlike `top`, it also skips a pattern that is pieced together from several taken ones. The
-    patterns come in `parts`, and are numbered through all of them.
+    Unlike `top`, it also skips a pattern that is pieced together from several taken ones.
+
+    Parameters
+    ----------
+    parts : iterable of PatternSet
+        The candidates, best first. They may come in several parts, to save memory.
+    limit : int
+        The most patterns to take.
+    max_overlap : float
+        The share of a pattern's entries that may be covered already.
+
+    Returns
+    -------
+    array of int
+        The numbers of the patterns taken, counted through all the parts.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> blocks = [("ab", "xy"), ("cd", "xy"), ("bc", "xy")]
+    >>> found = [bq.Pattern(list(genes), list(conditions)) for genes, conditions in blocks]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abcd")), pd.Index(list("xy")))
+    >>> kit.top_uncovered([patterns], limit=10, max_overlap=0.5)
+    array([0, 1])
     """
     from biquarry.kit.selection_kernels import take_uncovered
 
@@ -78,7 +146,31 @@ def top_uncovered(parts: Iterable[PatternSet], limit: int, max_overlap: float) -
 
 
 def maximal(patterns: PatternSet, overlap: Overlap, run: Run) -> Ints:
-    """The numbers of the patterns whose genes or cells lie inside no other's; of equals, one."""
+    """Find the patterns that lie inside no other. Of equal patterns, the first is kept.
+
+    Parameters
+    ----------
+    patterns : PatternSet
+        The candidates.
+    overlap : {"genes", "cells"}
+        Whether to compare the patterns' genes, or their entries of the matrix.
+    run : Run
+        It gives the threads and shows the progress.
+
+    Returns
+    -------
+    array of int
+        The numbers of the maximal patterns, in rising order.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> blocks = [("ab", "x"), ("abc", "xy"), ("d", "x")]
+    >>> found = [bq.Pattern(list(genes), list(conditions)) for genes, conditions in blocks]
+    >>> patterns = bq.PatternSet.of(found, pd.Index(list("abcd")), pd.Index(list("xy")))
+    >>> kit.maximal(patterns, "cells", bq.Run())
+    array([1, 2])
+    """
     offsets, items, n_items = _items(patterns, overlap)
     pending = np.argsort(-np.diff(offsets), kind="stable")
     kept = [np.zeros(0, np.int64)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Floats, Ints, Mask, filled, highest, log_choices, standardised
+from biquarry.kit import Floats, Ints, Mask, filled, highest, log_choices, otsu_split, standardised
 from biquarry_plugins.auto.background import MANY_GENES
 from biquarry_plugins.auto.fit import Fit
 
@@ -84,7 +84,7 @@ def _members(gains: Floats, max_genes: int) -> Ints:
 def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
     """Split the conditions by the genes, and choose the genes by the split, until stable."""
     n_genes, n_conditions = shapes.shape
-    is_high, share = _split(shapes[rows].mean(axis=0))
+    is_high, share = otsu_split(shapes[rows].mean(axis=0))
     if share < _WORTH_A_TRY:
         return None
     for _ in range(_ROUNDS):
@@ -95,7 +95,7 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
             return None
         # Genes that go the other way tell the two groups apart just as well.
         profile = shapes[rows].sum(axis=0) - shapes[opposite >= gains[rows].min()].sum(axis=0)
-        before, (is_high, share) = is_high, _split(profile)
+        before, (is_high, share) = is_high, otsu_split(profile)
         if (before == is_high).all():
             break
     columns, sign = _smaller_side(is_high)
@@ -108,15 +108,6 @@ def _two_levels(shapes: Floats, rows: Ints, max_genes: int) -> Fit | None:
         "level", rows, columns, np.where(correlations[rows] < 0, -sign, sign), gains[rows], cost
     )
     return fit if share >= _TWO_LEVELS and len(columns) > 1 else None
-
-
-def _split(profile: Floats) -> tuple[Mask, float]:
-    """The upper of two means, and the share of the variance that lies between the two."""
-    ranked, n = np.sort(profile), len(profile)
-    between = np.cumsum(ranked - ranked.mean())[:-1] ** 2 / (
-        np.arange(1, n) * np.arange(n - 1, 0, -1)
-    )
-    return profile >= ranked[between.argmax() + 1], float(between.max() / max(profile.var(), 1e-30))
 
 
 def gains_of(correlations: Floats, n_conditions: int) -> Floats:
@@ -140,7 +131,7 @@ def _shifted_conditions(members: Floats) -> tuple[Ints, int]:
     is_clear = np.count_nonzero(np.abs(shifts) > 2.5 * error) <= 1.15 * len(shifted) + 0.03 * n
     if is_clear and 1 < len(shifted) <= half:
         return shifted, 1 if shifts[shifted].sum() >= 0 else -1
-    is_high, share = _split(profile)
+    is_high, share = otsu_split(profile)
     if share >= _TWO_LEVELS and 1 < is_high.sum() < n - 1:
         return _smaller_side(is_high)
     return np.arange(n), 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Floats, Ints
+from biquarry.kit import Floats, Ints, nearest_neighbours
 from biquarry_plugins.auto.fit import Fit
 from biquarry_plugins.auto.modules import MIN_GENES, gains_of, module_of
 
@@ -16,20 +16,9 @@ _APART = 1.15  # the members' mean gain over that of the best other gene
 
 class Neighbours:
     def __init__(self, shapes: Floats, run: Run) -> None:
-        size = min(_NEAREST, len(shapes))
         seeds = shapes[:: len(shapes) // (_MOST_SEEDS + 1) + 1]
         self._shapes = shapes
-        self._nearest = np.empty((len(seeds), size), np.int64)
-        self._correlations = np.empty((len(seeds), size), np.float32)
-
-        def fill(part: slice) -> None:
-            products = seeds[part] @ shapes.T
-            nearest = np.argpartition(products, -size)[:, -size:]
-            own = np.take_along_axis(products, nearest, 1)
-            self._nearest[part] = np.take_along_axis(nearest, np.argsort(-own, kind="stable"), 1)
-            self._correlations[part] = -np.sort(-own)
-
-        run.each(fill, len(seeds), 256, "Correlating genes")
+        self._nearest, self._correlations = nearest_neighbours(shapes, _NEAREST, run, seeds)
 
     def cores(self) -> list[Ints]:
         """Small sets of correlated genes, the tightest first, that hardly overlap."""

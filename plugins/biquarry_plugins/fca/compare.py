@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -15,29 +13,20 @@ from biquarry import (
     Figure,
     Findings,
     InputError,
-    Levels,
     Needs,
-    Pattern,
     Result,
     Run,
 )
 from biquarry.kit import (
-    Concepts,
-    Context,
     Floats,
-    Ints,
     Listed,
-    Mask,
-    TooManyConcepts,
-    covering_pairs,
-    pack,
-    unpack,
 )
 from biquarry_plugins.fca import distances, figures
 from biquarry_plugins.fca.attributes import WithAttributes
+from biquarry_plugins.fca.contrasts import contrast_patterns
 from biquarry_plugins.fca.distances import Lattice
-from biquarry_plugins.fca.level_context import joined_names
 from biquarry_plugins.fca.permutation import permutation_test
+from biquarry_plugins.fca.sample_lattices import lattice_graph, sample_lattices
 
 
 class FcaCompare(WithAttributes):
@@ -86,7 +75,7 @@ class FcaCompare(WithAttributes):
         attributes = self.gene_attributes(data)
         groups = self._averaged(data)
         levels = self.discretizer.discretize(groups)
-        found = self._lattices(levels, attributes, run)
+        found = sample_lattices(levels, attributes, self.max_concepts, run)
         table = self._distances([lattice for lattice, _ in found], run)
         tables = {
             "distances": pd.DataFrame(table, groups.conditions, groups.conditions),
@@ -94,7 +83,7 @@ class FcaCompare(WithAttributes):
         }
         names = [*(f"level {name}" for name in levels.names), *attributes.columns]
         graphs = {
-            g: partial(_graph, *x, data.genes, names)
+            g: partial(lattice_graph, *x, data.genes, names)
             for g, x in zip(groups.conditions, found, strict=True)
         }
         notes = self.attribute_notes(attributes)
@@ -105,12 +94,13 @@ class FcaCompare(WithAttributes):
         levels = self.discretizer.discretize(data) if self.group_by else levels
         if self.permutations:
             if self.group_by:
-                singles = self._lattices(levels, attributes, run)
+                singles = sample_lattices(levels, attributes, self.max_concepts, run)
                 table = self._distances([lattice for lattice, _ in singles], run)
             test = permutation_test(table, data.labels, subjects, self.permutations, run)
             tables["test"] = pd.DataFrame([test])
             notes.append(f"The test of whether the classes differ gives p = {test['p']:.3g}.")
-        return Findings(self._contrasts(data, levels, attributes), tables, graphs, notes=notes)
+        patterns = contrast_patterns(data, levels, attributes, self.min_contrast, self.max_concepts)
+        return Findings(patterns[: self.limit], tables, graphs, notes=notes)
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
         return figures.comparison_figures(result, self._averaged(data), self.group_by)
@@ -127,67 +117,12 @@ class FcaCompare(WithAttributes):
             means.to_numpy().T, data.genes, means.index, condition_info=shared, label=data.label
         )
 
-    def _lattices(
-        self, levels: Levels, attributes: pd.DataFrame, run: Run
-    ) -> list[tuple[Lattice, Concepts]]:
-        masks = np.stack([levels.mask(name) for name in levels.names], axis=2)
-
-        def lattice(column: int) -> tuple[Lattice, Concepts]:
-            concepts, extents = self._concepts(masks[:, column], attributes)
-            edges = covering_pairs(concepts.intents, Run(threads=1))
-            return Lattice(pack(extents), edges), concepts
-
-        return list(run.map(lattice, range(masks.shape[1]), "Building lattices"))
-
-    def _concepts(self, levels: Mask, attributes: pd.DataFrame) -> tuple[Concepts, Mask]:
-        """Every concept of genes x levels beside the attributes, and concepts x genes."""
-        context = Context(np.hstack([levels, attributes.to_numpy(bool)]))
-        quiet = Run(threads=1)
-        try:
-            concepts = context.concepts(0, 0, self.max_concepts, quiet)
-        except TooManyConcepts:
-            raise InputError(
-                f"A lattice has over {self.max_concepts:,} concepts (max_concepts). "
-                "Lower max_attributes."
-            ) from None
-        extents = np.zeros((len(concepts.supports), len(levels)), bool)
-        owners = np.repeat(np.arange(len(extents)), concepts.supports)
-        extents[owners, context.extents(concepts, quiet)[1]] = True
-        return concepts, extents
-
     def _distances(self, lattices: list[Lattice], run: Run) -> Floats:
         if self.distance == "paper":
             return distances.edit(lattices, self.xi, run)
         if self.distance == "spectral":
             return distances.spectral(lattices, run)
         return distances.common_sublattice(lattices)
-
-    def _contrasts(self, data: Dataset, levels: Levels, attributes: pd.DataFrame) -> list[Pattern]:
-        """For each class and level, the concepts of the genes that have it mostly in that class."""
-        patterns, seen = [], ~np.isnan(data.values)
-        for label, level in product(sorted(data.labels.dropna().unique()), levels.names):
-            inside = data.labels.isin([label]).to_numpy()
-            held = levels.mask(level)
-            sides = inside, ~inside & data.labels.notna().to_numpy()
-            with np.errstate(invalid="ignore"):
-                own, others = (held[:, s].sum(axis=1) / seen[:, s].sum(axis=1) for s in sides)
-            for rows, shared in self._families(own - others >= self.min_contrast, attributes):
-                contrast = (own - others)[rows]
-                scores, columns = {"contrast": contrast.sum()}, {"contrast": contrast}
-                notes = {"class": label, "level": level, "attributes": shared}
-                patterns.append(
-                    Pattern(data.genes[rows], data.conditions[inside], scores, notes, columns)
-                )
-        return sorted(patterns, key=lambda pattern: -pattern.scores["contrast"])[: self.limit]
-
-    def _families(self, chosen: Mask, attributes: pd.DataFrame) -> list[tuple[Ints, str]]:
-        """The concepts of two or more of some genes: their rows, and the attributes they share."""
-        if len(rows := np.flatnonzero(chosen)) < 2:
-            return []
-        concepts, extents = self._concepts(np.ones((len(rows), 1), bool), attributes.iloc[rows])
-        shared = unpack(concepts.intents, 1 + attributes.shape[1])[:, 1:]
-        names = joined_names(shared, attributes.columns, ", ")
-        return [(rows[e], name) for e, name in zip(extents, names, strict=True) if e.sum() >= 2]
 
 
 def _column(data: Dataset, name: str) -> pd.Series:
@@ -198,17 +133,3 @@ def _column(data: Dataset, name: str) -> pd.Series:
 
 def _as_text(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _graph(lattice: Lattice, concepts: Concepts, genes: pd.Index, names: list[str]) -> Any:
-    import networkx as nx
-
-    members = joined_names(unpack(lattice.extents, len(genes)), genes, ", ")
-    shared = joined_names(unpack(concepts.intents, len(names)), names, ", ")
-    graph: Any = nx.DiGraph()
-    graph.add_nodes_from(
-        (n, {"genes": g, "attributes": a})
-        for n, (g, a) in enumerate(zip(members, shared, strict=True))
-    )
-    graph.add_edges_from(lattice.edges.tolist())
-    return graph

@@ -62,7 +62,7 @@ class FuzzyClusters:
                 data.conditions,
                 {"mr": crisp.mr[mode]},
                 {"mode": data.genes[mode]},
-                {"membership": shares[members]},
+                {"weight": shares[members]},
             )
             for mode, shares, members in zip(
                 crisp.modes, self.shares.T, self.members.T, strict=True

@@ -108,10 +108,15 @@ def _modules(
 
 
 def _module(down: Floats, across: Floats, gene_scores: Floats, to_conditions: Floats) -> Bicluster:
-    """A fixed point's thresholded genes and conditions. Most genes count as positive."""
+    """A fixed point as a bicluster, from its thresholded gene and condition scores.
+
+    Negating both gives the same fixed point. If all condition scores have one sign, they are made
+    positive, so that a gene of sign +1 is high in them. Otherwise the majority of genes gets +1.
+    """
     rows, columns = np.flatnonzero(down), np.flatnonzero(across)
     both_ways = (down @ gene_scores) * (down[rows] @ to_conditions[rows] @ across)
-    sign = np.sign(down.sum()) or 1
+    directions = np.unique(np.sign(across[columns]))
+    sign = directions[0] if len(directions) == 1 else np.sign(down.sum()) or 1
     return Bicluster(
         rows,
         columns,

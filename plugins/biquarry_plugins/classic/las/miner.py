@@ -79,8 +79,7 @@ class Las(Miner):
 
 def _normalised(values: Floats) -> Floats:
     gaps = np.isnan(values.T)
-    seen = np.mean(~gaps, axis=1, keepdims=True)  # only those count towards the variance
-    arrays = np.where(gaps, np.nan, standardised(filled(values.T)) * np.sqrt(seen))
+    arrays = np.where(gaps, np.nan, standardised(values.T))
     # Around the means, high blocks would leave all other genes as one low block.
     medians = row_quantiles(arrays, np.array([0.5]))
     medians[np.mean(arrays == medians, axis=1) > 0.1] = 0  # that of a 0/1 column is no centre

@@ -92,7 +92,7 @@ def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> 
     covered, kept = np.zeros(shape, bool), []
     for block in sorted(found, key=lambda block: -block.scores["surprise"]):
         cells = np.ix_(block.rows, block.columns)
-        known = covered[cells].mean(axis=1) @ block.gene_columns["evidence"]
+        known = covered[cells].mean(axis=1) @ block.gene_columns["weight"]
         if block.scores["surprise"] - 1.5 * known > least:  # the evidence grows faster than a chain
             covered[cells] = True
             kept.append(block)
@@ -167,7 +167,7 @@ class _Search:
             gain = evidence.sum() - cost
             if len(rows) >= miner.min_genes and gain > best_gain:
                 way = -1 if signs[rows].sum() < 0 else 1  # most genes count as rising
-                columns = {"sign": way * signs[rows].astype(int), "evidence": evidence}
+                columns = {"sign": way * signs[rows].astype(int), "weight": evidence}
                 places = {"rank": np.arange(len(order))[::way]}
                 best, best_gain = Bicluster(rows, order, {"surprise": gain}, columns, places), gain
             elif turn >= 3:

@@ -15,6 +15,7 @@ from biquarry.kit import (
     collect,
     filled,
     highest,
+    otsu_split,
     shuffled,
     single_threaded,
     unit_scaled,
@@ -25,6 +26,8 @@ _ROUNDS = 12
 
 @dataclass
 class Layer:
+    """The fitted values of one layer, in its rows x its columns."""
+
     rows: Ints
     columns: Ints
     fit: Floats
@@ -32,6 +35,18 @@ class Layer:
     @property
     def sum_of_squares(self) -> float:
         return float(np.square(self.fit).sum(dtype=float))
+
+    def as_bicluster(self, unit: float) -> Bicluster:
+        """The layer in the data's units. A gene's signed weight is the mean plus its effect."""
+        mean = float(self.fit.mean())
+        gene_levels = unit * self.fit.mean(axis=1, dtype=float)
+        return Bicluster(
+            self.rows,
+            self.columns,
+            {"mean": unit * mean, "explained": unit**2 * self.sum_of_squares},
+            {"sign": np.where(gene_levels < 0, -1, 1), "weight": np.abs(gene_levels)},
+            {"effect": unit * (self.fit.mean(axis=0, dtype=float) - mean)},
+        )
 
 
 class Plaid(Miner):
@@ -75,19 +90,7 @@ class Plaid(Miner):
                 residuals[np.ix_(layer.rows, layer.columns)] -= layer.fit
                 layers.append(layer)
                 advance()
-        found = [
-            Bicluster(
-                layer.rows,
-                layer.columns,
-                {
-                    "mean": unit * float(layer.fit.mean()),
-                    "explained": unit**2 * layer.sum_of_squares,
-                },
-                {"effect": unit * (layer.fit.mean(axis=1, dtype=float) - layer.fit.mean())},
-                {"effect": unit * (layer.fit.mean(axis=0, dtype=float) - layer.fit.mean())},
-            )
-            for layer in layers
-        ]
+        found = [layer.as_bicluster(unit) for layer in layers]
         return Findings(collect(found, data), if_empty="No layer beats shuffled data.")
 
     def _by_chance(self, residuals: Floats, gaps: Mask, rng: np.random.Generator) -> float:
@@ -133,12 +136,9 @@ def _members(strip: Floats, inside: Ints, release: float) -> Ints:
 
 
 def _upper_group(values: Floats) -> Ints:
-    """The upper of two means, and at most half of all."""
-    order = np.argsort(-values, kind="stable")
-    sizes = np.arange(1, max(len(values) // 2, 1) + 1)
-    totals = np.cumsum(values[order] - values.mean(), dtype=float)[: len(sizes)]
-    between = totals**2 / (sizes * np.maximum(len(values) - sizes, 1))
-    return np.sort(order[: max(between.argmax() + 1, 2)])
+    """The positions above Otsu's threshold: at most half of all, but at least two."""
+    upper = np.flatnonzero(otsu_split(values, max(len(values) // 2, 1))[0])
+    return upper if len(upper) > 1 else np.sort(np.argsort(-values, kind="stable")[:2])
 
 
 def _additive(block: Floats) -> Floats:

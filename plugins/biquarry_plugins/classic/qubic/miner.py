@@ -80,7 +80,9 @@ class Qubic(Miner):
         )
         same[core] = True
         rows = np.flatnonzero(same | opposite)
-        return Bicluster(rows, columns, gene_columns={"sign": np.where(same[rows], 1, -1)})
+        # Levels run from low to high. A core that is low in all its conditions has the sign -1.
+        sign = 1 if agreed[len(agreed) // 2 :].any() else -1
+        return Bicluster(rows, columns, gene_columns={"sign": np.where(same[rows], sign, -sign)})
 
 
 def _symbols(levels: Levels) -> Mask:
