@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import biquarry as bq
 from biquarry import kit
 from helpers import cells, dataset, random_blocks
+from reference import kit as naive
 from reference.range_support import residue
 
 PARTS = {"genes": lambda pattern: set(pattern.genes), "cells": cells}
@@ -79,3 +80,46 @@ def test_rows_with_gaps_are_shuffled_filled_and_ranked(seed):
     np.testing.assert_allclose(
         kit.row_quantiles(values, shares), np.nanquantile(values, shares, axis=1).T
     )
+
+
+def with_gaps(rng, shape):
+    """Its first row is empty, and its second is constant at a value whose mean is inexact."""
+    values = rng.normal(size=shape)
+    values[0], values[1] = np.nan, 0.1
+    return np.where(rng.random(shape) < 0.2, np.nan, values)
+
+
+@given(st.integers(0, 10**6))
+def test_rows_are_standardised_over_their_observed_values(seed):
+    values = with_gaps(np.random.default_rng(seed), (6, 9))
+    expected = [naive.z_scores(row) for row in values]
+    np.testing.assert_allclose(kit.standardised(values), expected, atol=1e-9)
+    assert kit.standardised(values.astype(np.float32)).dtype == np.float32
+
+
+@given(st.integers(0, 10**6), st.sampled_from([None, 1, 4]))
+def test_otsus_split_leaves_the_least_variance_within_the_groups(seed, max_upper):
+    values = np.random.default_rng(seed).normal(size=9)
+    is_upper, share = kit.otsu_split(values, max_upper)
+    expected, expected_share = naive.best_split(values, max_upper or 8)
+    assert (is_upper.tolist(), share) == (expected.tolist(), pytest.approx(expected_share))
+
+
+@pytest.mark.parametrize("n", [1, 3])
+def test_equal_values_have_no_variance_to_split(n):
+    assert kit.otsu_split(np.full(n, 0.1))[1] == 0
+
+
+@pytest.mark.parametrize("count", [1, 5, 99])
+def test_nearest_neighbours_are_the_most_correlated(count, monkeypatch):
+    monkeypatch.setattr("biquarry.kit.neighbours._TILE_ROWS", 7)
+    values = with_gaps(np.random.default_rng(count), (30, 12))
+    profiles, table = kit.unit_profiles(values), naive.correlations(values)
+    best = -np.sort(-table)[:, :count]
+    neighbours, correlations = kit.nearest_neighbours(profiles, count, bq.Run(threads=1))
+    np.testing.assert_allclose(correlations, best, atol=1e-5)
+    np.testing.assert_allclose(np.take_along_axis(table, neighbours, 1), best, atol=1e-5)
+    assert all(len(set(row)) == len(row) for row in neighbours)
+    assert (kit.nearest_neighbours(profiles, count, bq.Run(threads=3))[0] == neighbours).all()
+    some = kit.nearest_neighbours(profiles, count, bq.Run(), queries=profiles[::4])[1]
+    np.testing.assert_allclose(some, best[::4], atol=1e-5)

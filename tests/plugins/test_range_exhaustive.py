@@ -92,7 +92,7 @@ def test_many_small_pieces_of_work_give_the_same(monkeypatch):
     frame = awkward(3, n_genes=14, n_conditions=40)
     whole = mine(frame, min_support=12, threads=1).patterns
     for module in ("matrix", "exhaustive"):
-        monkeypatch.setattr(f"biquarry_plugins.range.{module}.CELLS_AT_ONCE", 256)
+        monkeypatch.setattr(f"biquarry_plugins.range.{module}.ENTRIES_AT_ONCE", 256)
     assert len(whole) > 200
     assert mine(frame, min_support=12, threads=2).patterns == whole
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import biquarry as bq
 from biquarry import kit
-from helpers import cells, dataset
+from helpers import block, cells, dataset
 from reference import range_support as naive
 
 
@@ -74,6 +74,24 @@ def test_surprise_is_the_likelihood_ratio_less_the_choices():
     assert pattern.scores["surprise"] == pytest.approx(
         naive.surprise(data.to_frame(), pattern, 0.5)
     )
+
+
+def test_a_worked_surprise():
+    from biquarry_plugins.range.grow_kernels import log_likelihood_ratio
+
+    # The range of c0 is 2 to 3. g0 and g1 lie in it, g2 is an error, and g3 was not measured.
+    # Together: 2/3 * 2/3 * 1/3 = 4/27. Alone: g0 lies in it with 1/4, g1 with 2/3, and g2 outside
+    # it with 3/4, which makes 1/8. The ratio is 32/27, and three of the four genes count.
+    values = np.array(
+        [[2, 0, 5, -2], [3, 2.5, np.nan, 1], [-1, 2, 0, 9], [np.nan, 2, 2, 2], [0, 0, 1, 1]]
+    )
+    expected = 3 / 4 * np.log(32 / 27)
+    # There are 5 ways to choose the genes, and 4 to choose the condition.
+    found = naive.surprise(dataset(values).to_frame(), block(range(4), [0]), 0.5)
+    assert found == pytest.approx(expected - np.log(5 * 4))
+    matrix = np.nan_to_num(values).astype(np.float32), np.isnan(values), np.float32(1.5)
+    members, anchors = np.arange(4, dtype=np.int32), np.float32([2, 0, 0, 0])
+    assert log_likelihood_ratio(*matrix, members, anchors) == pytest.approx(expected, rel=1e-5)
 
 
 def test_planted_modules_are_recovered_far_better_than_by_rap():

@@ -141,13 +141,13 @@ def test_yeast_stress(public):
 
 @given(st.integers(0, 10**6))
 def test_profiles_are_matched_at_their_best_shift(seed):
-    from biquarry_plugins.seed_based.grow_kernels import SHIFTS, match_profile, turned_rows
+    from biquarry_plugins.seed_based.grow_kernels import SHIFTS, match_profile, transposed_rows
 
     rng = np.random.default_rng(seed)
     values, merit = rng.random((2, 700, 8), np.float32) * 3
     rows, columns = rng.permutation(700)[:600], rng.permutation(8)[:5]
     scores, offsets = np.empty((2, 600), np.float32)
-    turned = turned_rows(values, rows), turned_rows(merit, rows)
+    turned = transposed_rows(values, rows), transposed_rows(merit, rows)
     match_profile(*turned, columns, values[0], 0.75, scores, offsets)
 
     def total(offset):

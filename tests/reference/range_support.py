@@ -1,7 +1,8 @@
 """RAP and ET-bicluster, straight from the definition."""
 
+from fractions import Fraction
 from itertools import combinations
-from math import comb, log
+from math import comb, log, prod
 
 import numpy as np
 
@@ -50,15 +51,33 @@ def residue(frame, pattern):
     return np.nanmean(left**2)
 
 
+def likelihoods(frame, genes, condition, alpha):
+    """The probability that just these genes lie in the condition's range: together, and alone.
+
+    Together, each gene lies in it with one common probability, at its maximum likelihood. Alone, a
+    gene's value is a random draw from its own observed values. A missing value has no outcome.
+    """
+    observed = frame.loc[genes, condition].dropna()
+    nearest_zero = min(coherent_subset(dict(observed), alpha).values(), key=abs)
+    low, high = sorted([nearest_zero, nearest_zero * (1 + alpha) * (1 + SLACK)])
+    outcomes = observed.between(low, high)
+
+    def probability_of(outcome, draws):
+        return Fraction(int((draws == outcome).sum()), len(draws))
+
+    together = prod(probability_of(outcome, outcomes) for outcome in outcomes)
+    alone = prod(
+        probability_of(outcome, frame.loc[gene].dropna().between(low, high))
+        for gene, outcome in outcomes.items()
+    )
+    return together, alone
+
+
 def surprise(frame, pattern, alpha):
-    total, k, rows = 0.0, len(pattern.genes), frame.loc[pattern.genes]
-    for condition in pattern.conditions:
-        measured = rows[rows[condition].notna()]
-        subset = coherent_subset(dict(measured[condition]), alpha)
-        together = len(subset) / len(measured)
-        relative = measured / min(subset.values(), key=abs)
-        inside = (relative >= 1) & (relative <= (1 + alpha) * (1 + SLACK))
-        for gene, chance in (inside.sum(axis=1) / measured.count(axis=1)).items():
-            total += log(together / chance if gene in subset else (1 - together) / (1 - chance))
-    choices = comb(len(frame), k) * comb(frame.shape[1], len(pattern.conditions))
-    return total * (k - 1) / k - log(choices)
+    """The log likelihood ratio, less one gene's share of it and the log of the possible blocks."""
+    genes, conditions = pattern.genes, pattern.conditions
+    pairs = [likelihoods(frame, genes, condition, alpha) for condition in conditions]
+    ratio = prod(together for together, _ in pairs) / prod(alone for _, alone in pairs)
+    log_ratio = log(ratio.numerator) - log(ratio.denominator)
+    n_blocks = comb(len(frame), len(genes)) * comb(frame.shape[1], len(conditions))
+    return log_ratio - log_ratio / len(genes) - log(n_blocks)

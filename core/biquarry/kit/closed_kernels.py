@@ -123,7 +123,7 @@ def explore(
     for word in task[0]:
         frames[0, 3] += popcount(word)
     depth = n_found = n_deferred = n_seen = 0
-    is_cramped = False
+    should_project = False
     while depth >= 0:
         length, at = frames[depth, 0], frames[depth, 1]
         n_banned, size = frames[depth, 2], frames[depth, 3]
@@ -133,12 +133,12 @@ def explore(
         n_banned += at  # each attribute that is done is banned for those after it
         if at:
             banned[n_banned - 1] = tails[depth, at - 1]
-        if is_cramped or n_seen == len(found) or n_deferred >= levels:
+        if should_project or n_seen == len(found) or n_deferred >= levels:
             _copy(intents[depth], deferred[n_deferred, 0])
             _copy(task[1], deferred[n_deferred, 1])
             for place in range(n_banned):
                 _set(deferred[n_deferred, 1], banned[place])
-            depth, n_deferred, is_cramped = depth - 1, n_deferred + 1, False
+            depth, n_deferred, should_project = depth - 1, n_deferred + 1, False
             continue
         frames[depth, 1] += 1
         attribute, child, support = tails[depth, at], depth + 1, 0
@@ -166,8 +166,9 @@ def explore(
         n_seen, depth = n_seen + 1, child
         frames[child, 0], frames[child, 1] = n_tail, 0
         frames[child, 2], frames[child, 3] = n_banned, size
-        is_cramped = n_words >= 8 and support < 24 * n_words and n_tail >= 24
-        is_cramped &= size + n_tail >= min_attributes
+        # With few objects in many words, the branch is faster as a task with its own projection.
+        should_project = n_words >= 8 and support < 24 * n_words and n_tail >= 24
+        should_project &= size + n_tail >= min_attributes
     return n_found, n_deferred, n_seen
 
 

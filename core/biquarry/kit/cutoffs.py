@@ -62,7 +62,7 @@ def worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:
 
 
 def otsu_split(values: Floats, max_upper: int | None = None) -> tuple[Mask, float]:
-    """Split values into a high and a low group by Otsu's method (Otsu 1979).
+    """Split values into a high and a low group by Otsu's method.
 
     The split maximises the variance between the groups, w (1 - w) (high mean - low mean)^2, where
     w is the share of the values in the high group. This is exact k-means for k = 2.

@@ -1,7 +1,5 @@
 """Each gene's nearest neighbours by Pearson correlation."""
 
-import math
-
 import numpy as np
 
 from biquarry.kit.jit import single_threaded
@@ -34,7 +32,8 @@ def unit_profiles(values: Floats) -> Floats:
     >>> round(float(profiles[0] @ profiles[1]), 3)
     -1.0
     """
-    return (standardised(values) / math.sqrt(values.shape[1])).astype(np.float32)
+    n_observed = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True).clip(1)
+    return np.asarray(standardised(values) / np.sqrt(n_observed), np.float32)
 
 
 def nearest_neighbours(

@@ -91,7 +91,7 @@ def top(
     """
     from biquarry.kit import selection_kernels as kernels
 
-    # With a single condition for all, cells are genes.
+    # With a single condition for all, entries are genes.
     bits = patterns.condition_bits if overlap == "cells" else np.ones((len(patterns), 1), np.uint64)
     rows = patterns.gene_rows.astype(np.int32, copy=False)
     sets = kernels.Sets(patterns.offsets, rows, bits, patterns.n_genes * count_bits(bits))

@@ -71,14 +71,14 @@ def take_distinct(sets: Sets, order: Ints, max_overlap: float, taken: Taken) -> 
 def take_uncovered(
     offsets: Ints, genes: Ints, conditions: Bits, max_overlap: float, covered: Bits, is_taken: Mask
 ) -> None:
-    """Take each pattern with at most that share of its cells covered, and cover them."""
+    """Take each pattern with at most that share of its entries covered, and cover them."""
     for number in range(len(is_taken)):
-        rows, n_cells, n_covered = genes[offsets[number] : offsets[number + 1]], 0, 0
+        rows, n_entries, n_covered = genes[offsets[number] : offsets[number + 1]], 0, 0
         for word in range(conditions.shape[1]):
-            n_cells += len(rows) * popcount(conditions[number, word])
+            n_entries += len(rows) * popcount(conditions[number, word])
             for gene in rows:
                 n_covered += popcount(conditions[number, word] & covered[gene, word])
-        is_taken[number] = n_covered <= max_overlap * n_cells + 1e-9
+        is_taken[number] = n_covered <= max_overlap * n_entries + 1e-9
         for gene in rows[: len(rows) if is_taken[number] else 0]:
             for word in range(conditions.shape[1]):
                 covered[gene, word] |= conditions[number, word]

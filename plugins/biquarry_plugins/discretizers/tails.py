@@ -16,7 +16,7 @@ Sides = Literal["high", "low", "both"]
 class Threshold(Discretizer):
     """One cut for the whole matrix: a value, or a quantile.
 
-    A cell on the cut counts, unless it is the median. In a matrix of 0 and 1, the ones are high.
+    An entry on the cut counts, unless it is the median. In a matrix of 0 and 1, the ones are high.
     """
 
     name = "threshold"

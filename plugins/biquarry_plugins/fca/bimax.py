@@ -1,4 +1,8 @@
-"""Bimax, on the kit's closed sets."""
+"""Bimax (Prelic et al. 2006): the maximal submatrices of ones in a binarised matrix.
+
+A pattern is genes G and conditions C with x[g, c] = 1 for every g in G and c in C, to which no gene
+or condition can be added. These are the formal concepts of the binary matrix.
+"""
 
 from biquarry_plugins.fca.concepts import ConceptMiner
 

@@ -1,4 +1,12 @@
-"""One lattice for each sample or group, and the distances between them."""
+"""The miner `fca-compare` (Choi et al. 2006): samples compared by their concept lattices.
+
+The paper's distance of two lattices counts their vertices and edges:
+
+    d = (those in just one lattice) / (those in either).
+
+The lattices are built in sample_lattices.py, compared in distances.py and tested in permutation.py.
+The patterns come from contrasts.py.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,20 +15,8 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
-from biquarry import (
-    Dataset,
-    Discretizer,
-    Figure,
-    Findings,
-    InputError,
-    Needs,
-    Result,
-    Run,
-)
-from biquarry.kit import (
-    Floats,
-    Listed,
-)
+from biquarry import Dataset, Discretizer, Figure, Findings, InputError, Needs, Result, Run
+from biquarry.kit import Floats, Listed
 from biquarry_plugins.fca import distances, figures
 from biquarry_plugins.fca.attributes import WithAttributes
 from biquarry_plugins.fca.contrasts import contrast_patterns

@@ -1,4 +1,4 @@
-"""The miner of concepts: what `fca` and `bimax` share."""
+"""The base class of `fca` and `bimax`: it discretizes, finds concepts and selects among them."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -21,7 +21,7 @@ from biquarry_plugins.fca.surprising_concepts import SMALL_LATTICE, SurprisingCo
 
 Size = Annotated[int, Field(ge=0)] | Literal["auto"]
 
-_FEW_GENES = 100  # too few for much to beat chance
+_FEW_GENES = 100  # with so few, hardly a concept passes the permutation threshold
 _GENES_AT_ONCE = 2**24
 
 
@@ -49,7 +49,7 @@ class ConceptMiner(EnumeratingMiner):
         default=0.5,
         ge=0,
         le=1,
-        description="With keep=top, the share of a pattern's cells that larger ones may cover.",
+        description="With keep=top, the share of a pattern's entries that larger ones may cover.",
     )
 
     def mine(self, data: Dataset, run: Run) -> Findings:

@@ -1,4 +1,9 @@
-"""One concept lattice for the whole matrix."""
+"""One concept lattice for the whole matrix, after Choi et al. 2006.
+
+A gene's attributes are its pairs of level and condition, and any fixed attributes. A concept is a
+pair (G, A) in which G is all genes with every attribute of A, and A is all attributes that the
+genes of G share. Concepts are ordered by the inclusion of their gene sets.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

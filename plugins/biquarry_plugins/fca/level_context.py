@@ -26,7 +26,7 @@ class LevelContext:
 
     @property
     def fixed(self) -> Mask:
-        """The cells that chance has no part in: missing values, and the genes' attributes."""
+        """The entries that a shuffle leaves in place: missing values, and the genes' attributes."""
         missing = np.tile(np.isnan(self.data.values), len(self.levels.names))
         return np.pad(missing, [(0, 0), (0, len(self.attributes.columns))], constant_values=True)
 
@@ -56,11 +56,11 @@ class LevelContext:
         if self.is_plain:
             return patterns
         levels, attributes = self._split(concepts.intents)
-        cells = levels.transpose(0, 2, 1)[levels.any(axis=1)]
+        entries = levels.transpose(0, 2, 1)[levels.any(axis=1)]
         notes = {"attributes": joined_names(attributes, self.attributes.columns, ", ")}
         return replace(
             patterns,
-            condition_columns={"level": joined_names(cells, self.levels.names, "+")},
+            condition_columns={"level": joined_names(entries, self.levels.names, "+")},
             notes=notes if attributes.shape[1] else {},
         )
 

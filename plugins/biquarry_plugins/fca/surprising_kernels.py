@@ -12,12 +12,12 @@ def narrow(
     seed: int,
     intents: Bits,
     supports: Ints,
-    rarities: Floats,
+    surprisals: Floats,
 ) -> int:
     """Narrow a seed's attributes, step by step, to what it shares with the closest other object.
 
-    Each step is a closed intent. Its rarity is minus the log of the chance that its objects would
-    all have it if each one's attributes were shuffled. Returns the number of steps.
+    Each step is a closed intent. Its surprisal is minus the log of the chance that its objects
+    would all have it if each one's attributes were shuffled. Returns the number of steps.
     """
     for word in range(rows.shape[1]):
         intents[0, word] = rows[seed, word]
@@ -36,7 +36,7 @@ def narrow(
                 support, total = support + 1, total + all_ways - ways
             elif shared > most:
                 most, closest = shared, other
-        supports[step], rarities[step] = support, total
+        supports[step], surprisals[step] = support, total
         if most < 2:
             break
         for word in range(rows.shape[1]):

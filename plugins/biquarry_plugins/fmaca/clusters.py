@@ -1,4 +1,9 @@
-"""k-modes on the genes' interdependence (MACA), and fuzzy membership."""
+"""k-modes on the genes' interdependence R, and fuzzy membership (Wu, Chan and Wong 2011).
+
+A gene's multiple redundancy, MR, is the sum of its R with the other genes of its cluster, and the
+gene of highest MR is the cluster's mode. k-modes seeks the highest SR, the sum of the modes' MR.
+A gene's membership of a cluster is proportional to R(gene, mode)^(2 / (fuzziness - 1)).
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,10 @@
-"""Intervals of genes, and the combinations of them that occur more or less often than by chance."""
+"""Intervals of genes, and the combinations of them that occur more or less often than by chance.
+
+An item is one gene in one interval, and an event is a combination of items. Among n samples, let
+the items have the frequencies p, with the product q. An event that occurs o times has the
+
+    adjusted residual = (o - n q) / sqrt(n q (1 - q (1 + sum of (1 / p - 1)))).
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

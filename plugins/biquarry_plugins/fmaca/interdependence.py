@@ -1,4 +1,4 @@
-"""R(A, B) = I(A; B) / H(A, B) between genes, continuous or categorical."""
+"""The interdependence R(A, B) = I(A; B) / H(A, B) of continuous or categorical genes."""
 
 import math
 

@@ -1,4 +1,11 @@
-"""The `fmaca` miner."""
+"""FMACA (Wu, Chan and Wong 2011): fuzzy clusters of genes, their associations, and rules.
+
+Genes are clustered by their interdependence R(A, B) = I(A; B) / H(A, B), the mutual information
+over the joint entropy. The best genes of each cluster are cut into intervals. A combination of
+intervals is a pattern if its count among the samples has a large adjusted residual,
+
+    (observed - expected) / sqrt(variance), for independent genes.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -36,7 +43,7 @@ from biquarry_plugins.fmaca.fuzzy import FuzzyClusters
 from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
 from biquarry_plugins.fmaca.patterns import as_patterns
 
-_NULL_WORK = 3e9  # cells of gene pairs in all shuffles together
+_NULL_WORK = 3e9  # gene pairs x samples, over all shuffles
 _MOST_SHUFFLES = 19
 _TAIL = 25
 _log = logging.getLogger("biquarry")

@@ -1,4 +1,8 @@
-"""Optimal class-dependent discretisation."""
+"""Optimal class-dependent discretisation, or OCDD (Liu, Wong and Wang 2004).
+
+A gene's cuts maximise R = I(class; interval) / H(class, interval), the mutual information over the
+joint entropy.
+"""
 
 from functools import cache
 

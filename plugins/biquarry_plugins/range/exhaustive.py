@@ -14,11 +14,11 @@ import pandas as pd
 
 from biquarry import PatternSet, Run
 from biquarry.kit import Floats, Ints, Mask, chance_ceiling, offsets_of
-from biquarry_plugins.range.matrix import CELLS_AT_ONCE, TOLERANCE, RangeMatrix, rounded
+from biquarry_plugins.range.matrix import ENTRIES_AT_ONCE, TOLERANCE, RangeMatrix, rounded
 
 _NULL_TAIL = 25  # the best sets of shuffled data, from which chance is judged
 _MOST_SHUFFLES = 49
-_NULL_WORK = 10**10  # cells compared, after which no further shuffle starts
+_NULL_WORK = 10**10  # entries compared, after which no further shuffle starts
 
 
 class TooManySets(Exception):
@@ -57,7 +57,7 @@ class Search:
     def __init__(self, matrix: RangeMatrix, floor: float, budget: int, may_rise: bool) -> None:
         self.matrix, self.budget, self.may_rise = matrix, budget, may_rise
         self.floor = max(floor, float(np.finfo(np.float32).tiny))
-        self.work = 0  # cells compared
+        self.work = 0  # entries compared
         own = matrix.own_support
         singles = np.arange(len(own), dtype=np.int32)[:, None]
         self.levels = [Level(singles, np.zeros(len(own), np.int32), own, own).reaching(self.floor)]
@@ -104,10 +104,10 @@ class Search:
     def _next_level(self, level: Level, run: Run) -> Level:
         ends = level.class_ends()
         rows = np.flatnonzero(ends > np.arange(1, level.n_sets + 1))
-        cells = np.cumsum(ends[rows] - rows - 1) * self.matrix.values.shape[1]
-        self.work += int(cells.max(initial=0))
-        step = np.clip(cells.max(initial=0) // (2 * run.threads), 2**18, CELLS_AT_ONCE)
-        pieces = np.split(rows, np.flatnonzero(np.diff(cells // (step + 1))) + 1)
+        entries = np.cumsum(ends[rows] - rows - 1) * self.matrix.values.shape[1]
+        self.work += int(entries.max(initial=0))
+        step = np.clip(entries.max(initial=0) // (2 * run.threads), 2**18, ENTRIES_AT_ONCE)
+        pieces = np.split(rows, np.flatnonzero(np.diff(entries // (step + 1))) + 1)
         parts: list[Level] = []
         # The strongest genes come last. Starting with them lifts a rising floor soonest.
         task = f"Sets of {len(self.levels) + 1} genes"
@@ -148,8 +148,8 @@ class Search:
         parts[:] = [part.reaching(self.floor) for part in parts]
 
 
-def chance_floor(matrix: RangeMatrix, min_genes: int, budget: int, run: Run) -> float:
-    """The support that sets of `min_genes` genes do not reach by chance."""
+def permutation_threshold(matrix: RangeMatrix, min_genes: int, budget: int, run: Run) -> float:
+    """The permutation threshold for the range support of sets of `min_genes` genes."""
     size = max(min_genes, 2)
     best, work, n_shuffles = np.zeros(1), 0, 0
     while n_shuffles < _MOST_SHUFFLES and work < _NULL_WORK:

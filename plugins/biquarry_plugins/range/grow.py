@@ -1,4 +1,13 @@
-"""Our search: grow a module from each gene not yet covered, and keep those that beat chance."""
+"""The grow search: a module is grown from each gene that no earlier module holds.
+
+A module of k of the n genes and l of the m conditions is kept if shuffled data rarely reach its
+
+    surprise = (1 - 1 / k) ln(L_together / L_alone) - ln C(n, k) - ln C(m, l).
+
+Both are likelihoods of which entries lie in their condition's coherent range. Together, all genes
+have the same probability in a condition. Alone, a gene has the share of its own values that lie
+in that range.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,12 +41,12 @@ class Growth:
     max_seeds: int
 
     def modules(self, matrix: RangeMatrix, run: Run) -> PatternSet:
-        """The distinct modules that shuffled data do not match, most surprising first."""
-        ceiling = seeded_ceiling(len(matrix.genes), partial(self._by_chance, matrix, run))
+        """The distinct modules above the permutation threshold, most surprising first."""
+        threshold = seeded_ceiling(len(matrix.genes), partial(self._by_chance, matrix, run))
 
         def beyond_chance(seed: int) -> Module | None:
             module = self._grow(matrix, seed)
-            return module if module and module.surprise > ceiling else None
+            return module if module and module.surprise > threshold else None
 
         strongest_first = np.arange(len(matrix.genes))[::-1]
         found = grow_uncovered(
@@ -52,10 +61,10 @@ class Growth:
         return np.array([module.surprise for module in modules if module])
 
     def _grow(self, matrix: RangeMatrix, seed: int) -> Module | None:
-        """Growing costs the square of the size, so only what is promising when small goes on."""
+        """The time is quadratic in the size, so only a module with surprise when small grows on."""
         small = max(_TRIAL_GENES, 2 * self.min_genes)
-        module, is_cramped = self._grow_up_to(min(small, self.max_genes), matrix, seed)
-        if is_cramped and small < self.max_genes and module and module.surprise > 0:
+        module, hit_limit = self._grow_up_to(min(small, self.max_genes), matrix, seed)
+        if hit_limit and small < self.max_genes and module and module.surprise > 0:
             return self._grow_up_to(self.max_genes, matrix, seed)[0]
         return module
 
@@ -71,7 +80,7 @@ class Growth:
         floor = matrix.scaled(self.min_support)
         if not (size := kernels.grow(*rule, floor, self.min_genes, state)):
             return None, False
-        is_cramped = state.members[-1] != seed
+        hit_limit = state.members[-1] != seed
         size, support = kernels.prune(*rule, self.max_gene_errors, size, state)
         if size < max(self.min_genes, 2) or support < floor or not support:
             return None, False
@@ -81,7 +90,7 @@ class Growth:
         fit = kernels.log_likelihood_ratio(matrix.values, matrix.gaps, matrix.ratio, genes, anchors)
         fit -= log_choices(len(matrix.genes), size)
         fit -= log_choices(n_conditions, int(np.count_nonzero(anchors)))
-        return Module(genes, anchors.copy(), float(support), fit), is_cramped
+        return Module(genes, anchors.copy(), float(support), fit), hit_limit
 
 
 def canonical_matrix(data: Dataset, alpha: float, epsilon: float) -> RangeMatrix:

@@ -11,7 +11,7 @@ import numpy as np
 from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
-POOL = 200  # the genes that a growing set chooses from, between two looks at all
+POOL = 200  # the candidate genes of a growing set, until the next scan of all genes
 Real = np.float32
 
 
@@ -66,7 +66,7 @@ def _count_in(anchors: Floats, gene: Floats, ratio: Real, counts: Floats, sums: 
 
 
 @kernel
-def _settle(state: Growing, size: int, allowed: Ints) -> tuple[Real, Real]:
+def _range_support(state: Growing, size: int, allowed: Ints) -> tuple[Real, Real]:
     """Clear the anchors where there are too many errors. Returns the support and its conditions."""
     anchors, counts = state.anchors, state.best_counts
     needed = np.float32(size - allowed[size])
@@ -88,37 +88,37 @@ def _n_coherent(gene: Floats, anchors: Floats, ratio: Real) -> Real:
 
 
 @inline
-def _aim(state: Growing, size: int, ratio: Real, aim: Floats) -> None:
-    """What a new gene should be like: in each condition a centre, a width's inverse and a weight.
+def _fill_target(state: Growing, size: int, ratio: Real, target: Floats) -> None:
+    """Set the target for a new gene: in each condition a centre, an inverse width and a weight.
 
     Conditions that fall short of support keep some weight, as a larger set may have more errors.
     """
-    centres, narrowness, weights = aim[0], aim[1], aim[2]
+    centres, inverse_widths, weights = target[0], target[1], target[2]
     counts, sums = state.best_counts, state.best_sums
     for c in range(len(centres)):
         centre, share = sums[c] / max(counts[c], ONE), counts[c] / np.float32(size)
         centres[c] = centre
-        narrowness[c] = ONE / max(abs(centre) * (ratio - ONE), np.float32(1e-12))
+        inverse_widths[c] = ONE / max(abs(centre) * (ratio - ONE), np.float32(1e-12))
         weights[c] = np.sqrt(abs(centre)) * (share * share) * (share * share)
 
 
 @inline
-def _fit(values: Floats, gene: int | np.int64, aim: Floats) -> Real:
+def _fit(values: Floats, gene: int | np.int64, target: Floats) -> Real:
     """About how much support would stay if this gene were added."""
     total = ZERO
     for c in range(values.shape[1]):
-        distance = (values[gene, c] - aim[0, c]) * aim[1, c]
-        total += aim[2, c] * max(ONE - distance * distance, ZERO)
+        distance = (values[gene, c] - target[0, c]) * target[1, c]
+        total += target[2, c] * max(ONE - distance * distance, ZERO)
     return total
 
 
 @inline
-def _refill(values: Floats, aim: Floats, is_member: Mask, pool: Ints) -> None:
+def _refill(values: Floats, target: Floats, is_member: Mask, pool: Ints) -> None:
     """Put the best-fitting other genes into the pool, best first, and -1 where they run out."""
     fits = np.zeros(len(pool), np.float32)
     pool[:] = -1
     for gene in range(len(values)):
-        fit, place = _fit(values, gene, aim), len(pool) - 1
+        fit, place = _fit(values, gene, target), len(pool) - 1
         if fit > fits[place] and not is_member[gene]:
             while place and fit > fits[place - 1]:
                 fits[place], pool[place], place = fits[place - 1], pool[place - 1], place - 1
@@ -131,30 +131,30 @@ def grow(
 ) -> int:
     """Add the best-fitting gene to `members[0]`, again and again. Returns the best size, or 0.
 
-    The best size has most support times partners. Growth ends some way past it, or once the seed
-    no longer belongs: other seeds lead to that pattern.
+    The best size maximises support * (size - 1). Growth ends some way past it, or once the seed
+    no longer fits, since other seeds lead to that pattern.
     """
     members, seed = state.members, values[state.members[0]]
-    aim, pool = np.empty((3, values.shape[1]), np.float32), np.empty(POOL, np.int64)
+    target, pool = np.empty((3, values.shape[1]), np.float32), np.empty(POOL, np.int64)
     is_member = np.zeros(len(values), np.bool_)
     best_size, best_area, next_refill = 0, 0.0, 1
     for size in range(1, len(members) + 1):
         is_member[members[size - 1]] = True
         _admit(values, state, size - 1, ratio)
-        support, n_conditions = _settle(state, size, allowed)
+        support, n_conditions = _range_support(state, size, allowed)
         if size >= 8 and _n_coherent(seed, state.anchors, ratio) < 0.4 * n_conditions:
             break
         if size >= min_genes and support >= min_support and support * (size - 1) > best_area:
             best_size, best_area = size, float(support * (size - 1))
         if size >= min(len(members), max(best_size, min_genes) + max(6, best_size // 3)):
             break
-        _aim(state, size, ratio, aim)
+        _fill_target(state, size, ratio, target)
         if size == next_refill:
-            _refill(values, aim, is_member, pool)
+            _refill(values, target, is_member, pool)
             next_refill = min(6 * size, size + POOL // 2)
         best_fit = ZERO
         for gene in pool:
-            fit = _fit(values, gene, aim) if gene >= 0 and not is_member[gene] else ZERO
+            fit = _fit(values, gene, target) if gene >= 0 and not is_member[gene] else ZERO
             if fit > best_fit:
                 best_fit, members[size] = fit, gene
         if best_fit == 0:
@@ -171,7 +171,7 @@ def prune(
     while True:
         for member in range(size):
             _admit(values, state, member, ratio)
-        support, n_conditions = _settle(state, size, allowed)
+        support, n_conditions = _range_support(state, size, allowed)
         kept = 0
         for gene in members[:size]:
             members[kept] = gene
@@ -186,7 +186,7 @@ def prune(
 def log_likelihood_ratio(
     values: Floats, gaps: Mask, ratio: Real, genes: Ints, anchors: Floats
 ) -> float:
-    """How much likelier the cells are if the genes act together than if each is shuffled alone.
+    """How much likelier the entries are if the genes act together than if each is shuffled alone.
 
     Alone, a gene falls into a condition's range as often as its own values lie there. A missing
     value is no evidence, or genes that were measured together would seem to act together.

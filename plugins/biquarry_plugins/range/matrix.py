@@ -1,4 +1,4 @@
-"""The data as the kernels want them, and the cells of any gene set under the definition."""
+"""The matrix in the kernels' layout, and the conditions and errors of any gene set."""
 
 from dataclasses import dataclass, replace
 from decimal import Context
@@ -12,7 +12,7 @@ from biquarry import Dataset, PatternSet, Run
 from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, shuffled
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
-CELLS_AT_ONCE = 2**23
+ENTRIES_AT_ONCE = 2**23
 
 
 def rounded(threshold: float, direction: str) -> float:
@@ -88,15 +88,15 @@ class RangeMatrix:
         scores = {"range_support": supports.astype(float) * self.unit}
         return PatternSet(self.genes, self.conditions, offsets, rows, no_conditions, scores)
 
-    def with_cells(self, sets: PatternSet, run: Run) -> PatternSet:
-        """Gene sets with their supporting conditions and their error cells."""
+    def with_entries(self, sets: PatternSet, run: Run) -> PatternSet:
+        """Gene sets with their supporting conditions and their error entries."""
         from biquarry_plugins.range import support_kernels as kernels
 
         conditions = np.zeros_like(sets.condition_bits)
         errors = np.zeros((len(sets.gene_rows) if self.epsilon else 0, conditions.shape[1]), "u8")
 
         def mark(part: slice) -> None:
-            kernels.mark_cells(
+            kernels.mark_entries(
                 self.values,
                 self.allowed_errors,
                 self.ratio,
@@ -107,10 +107,10 @@ class RangeMatrix:
                 errors.view(np.uint32),
             )
 
-        run.each(mark, len(sets), self.sets_at_once, "Marking cells")
+        run.each(mark, len(sets), self.sets_at_once, "Marking entries")
         return replace(sets, condition_bits=conditions, error_bits=errors if self.epsilon else None)
 
     @property
     def sets_at_once(self) -> int:
         """How many gene sets make a short piece of work."""
-        return max(1, CELLS_AT_ONCE // 2 // self.values.shape[1])
+        return max(1, ENTRIES_AT_ONCE // 2 // self.values.shape[1])

@@ -1,4 +1,12 @@
-"""RAP and ET-bicluster: genes whose values share a sign and a narrow range in many conditions."""
+"""RAP (Pandey et al. 2009) and ET-bicluster (Gupta, Rao and Kumar 2011).
+
+Values are coherent if they share a sign and max |x| <= (1 + alpha) min |x|. A condition supports a
+set of k genes if all but floor(epsilon k) of their values are coherent, and
+
+    range support = sum over the supporting conditions of min |x| among the coherent values.
+
+A pattern is a gene set whose range support reaches `min_support`. RAP has epsilon = 0.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -19,7 +27,7 @@ from biquarry.kit import (
     squared_residues,
     top,
 )
-from biquarry_plugins.range.exhaustive import Search, TooManySets, chance_floor
+from biquarry_plugins.range.exhaustive import Search, TooManySets, permutation_threshold
 from biquarry_plugins.range.grow import Growth, canonical_matrix
 from biquarry_plugins.range.matrix import TOLERANCE, RangeMatrix, rounded
 
@@ -111,12 +119,12 @@ class RangeMiner(EnumeratingMiner):
         sets = search.gene_sets(self._min_genes)
         if max_gene_errors < 1:
             sets = sets[_per_set(matrix, sets, _worst_gene_share, run) <= max_gene_errors + 1e-9]
-        return matrix.with_cells(self._select(sets, search, run), run), min_support
+        return matrix.with_entries(self._select(sets, search, run), run), min_support
 
     def _search(self, matrix: RangeMatrix, run: Run) -> tuple[Search, float]:
         budget = min(self.budget, self.max_patterns)
         if self.min_support == "auto":
-            floor = chance_floor(matrix, self._min_genes, budget, run)
+            floor = permutation_threshold(matrix, self._min_genes, budget, run)
             search = Search(matrix, floor, budget, may_rise=True).complete(run)
             return search, search.threshold()
         floor = matrix.scaled(self.min_support)
@@ -205,11 +213,11 @@ class EtBicluster(RangeMiner):
 def _per_set(
     matrix: RangeMatrix, sets: PatternSet, measure: Callable[[PatternSet], Floats], run: Run
 ) -> Floats:
-    """A measure of each set's cells, which are never all in memory at once."""
+    """A measure of each set's entries, which are never all in memory at once."""
     measured = np.empty(len(sets))
 
     def fill(part: slice) -> None:
-        measured[part] = measure(matrix.with_cells(sets[part], Run(threads=1)))
+        measured[part] = measure(matrix.with_entries(sets[part], Run(threads=1)))
 
     run.each(fill, len(sets), matrix.sets_at_once, "Scoring gene sets")
     return measured

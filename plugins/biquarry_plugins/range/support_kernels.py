@@ -158,7 +158,7 @@ def mark(
     anchors: Floats,
     work: Floats,
     conditions: Bits,
-    error_cells: Bits,
+    error_entries: Bits,
 ) -> None:
     """Set the bits of one set's supporting conditions, and of the errors of the `genes` given."""
     lows, highs, zeros = work[0], work[1], work[2]
@@ -166,11 +166,11 @@ def mark(
     if len(genes):
         _bounds(anchors, ratio, lows, highs)
     for place, gene in enumerate(genes):
-        _set_outside(values[gene], lows, highs, error_cells[place])
+        _set_outside(values[gene], lows, highs, error_entries[place])
 
 
 @kernel
-def mark_cells(
+def mark_entries(
     values: Floats,
     allowed: Ints,
     ratio: Real,
@@ -178,7 +178,7 @@ def mark_cells(
     genes: Ints,
     stack: Floats,
     conditions: Bits,
-    error_cells: Bits,
+    error_entries: Bits,
 ) -> None:
     """Set the bits of each set's supporting conditions and of its errors."""
     anchors = np.empty(values.shape[1], np.float32)
@@ -192,4 +192,4 @@ def mark_cells(
         previous = genes[first:last]
         _support(stack[size], size, values[genes[last]], errors, ratio, anchors)
         may_err = genes[first : last + 1 if errors else first]
-        mark(values, ratio, may_err, anchors, work, conditions[number], error_cells[first:])
+        mark(values, ratio, may_err, anchors, work, conditions[number], error_entries[first:])

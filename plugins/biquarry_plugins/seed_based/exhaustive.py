@@ -7,7 +7,7 @@ import numpy as np
 from biquarry import Dataset, InputError, PatternSet, Run
 from biquarry.kit import Bits, Ints, gather, maximal, n_words, offsets_of
 
-_CELLS_IN_A_STEP = 16  # building a table is vectorised
+_ENTRIES_IN_A_STEP = 16  # building a table is vectorised
 _SHARE_OF_ONE_SEED = 100
 
 
@@ -41,7 +41,7 @@ def all_biclusters(data: Dataset, epsilon: float, limits: Limits, run: Run) -> P
     gene_keys, word_keys = np.split(
         np.random.default_rng(0).integers(2**64, size=n_genes + words, dtype="u8"), [n_genes]
     )
-    steps = data.values.size**2 // _CELLS_IN_A_STEP
+    steps = data.values.size**2 // _ENTRIES_IN_A_STEP
     seed_steps = limits.max_steps // _SHARE_OF_ONE_SEED
 
     nothing = Found(
@@ -72,7 +72,7 @@ def all_biclusters(data: Dataset, epsilon: float, limits: Limits, run: Run) -> P
             return nothing, taken
         if n > room or n_members > member_room:
             return search(gene, n, n_members)
-        # A random sum over the genes and the conditions names a bicluster, whichever seed found it.
+        # A sum of random keys is a hash of the bicluster, whichever seed found it.
         totals = np.cumsum(gene_keys[members[:n_members]])[ends[:n] - 1]
         keys = np.diff(totals, prepend=np.uint64(0))
         keys += _mixed(conditions[:n] ^ word_keys).sum(axis=1)

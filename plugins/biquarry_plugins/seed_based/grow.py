@@ -1,4 +1,12 @@
-"""Our search: from each seed gene to the whole additive module that it is part of."""
+"""The grow search: from each seed gene to the whole additive module that it is part of.
+
+In a module, x[i, j] is normal around offset[i] + profile[j]. Outside, it follows the distribution
+of its gene's values. A module of k of the n genes and l of the m conditions has
+
+    surprise = log likelihood ratio - penalty for the fitted means - ln C(n, k) - ln C(m, l),
+
+and is kept if shuffled data rarely reach that.
+"""
 
 import math
 from dataclasses import dataclass
@@ -23,14 +31,14 @@ from biquarry.kit import (
 )
 
 if TYPE_CHECKING:
-    from biquarry_plugins.seed_based.grow_kernels import Cells
+    from biquarry_plugins.seed_based.grow_kernels import Entries
 
 # In units of a typical gene's standard deviation.
-_LEAST_NOISE = 0.02
-_FLAT = 0.5
-_WIDTH = 0.75
+_LEAST_NOISE = 0.02  # keeps the likelihood of a noise-free module finite
+_FLAT = 0.5  # a gene that varies less is left out
+_WIDTH = 0.75  # how near to the profile a value must be to match it
 
-_TAIL = 0.05  # the genes that a true module loses to its bound on the variance
+_TAIL = 0.05  # the expected number of true genes that the bound on the variance excludes
 _VOTING_ROUNDS = 4
 _FITTING_ROUNDS = 12
 
@@ -51,7 +59,7 @@ class Growth:
     max_seeds: int
 
     def modules(self, data: Dataset, run: Run) -> PatternSet:
-        """The distinct modules that shuffled data do not match, most surprising first."""
+        """The distinct modules above the permutation threshold, most surprising first."""
         spreads, unit = typical_spread(data.values)
         rows = data.genes.argsort()
         rows = rows[np.argsort(-(spreads[rows] / unit).round(9), kind="stable")]
@@ -74,35 +82,37 @@ class Growth:
         n_seeds = min(len(values), self.max_seeds)
 
         def by_chance(seeds: Ints) -> Floats:
-            grow = partial(self._grow, *_cells(shuffled(values, run.rng)), most_noise)
+            grow = partial(self._grow, *_entries(shuffled(values, run.rng)), most_noise)
             modules = run.map(grow, seeds.tolist(), "Growing in shuffled data")
             return np.array([module.surprise for module in modules if module])
 
         def significant(seed: int) -> Module | None:
-            module = self._grow(cells[0], cells[1], most_noise, seed)
-            return module if module and module.surprise > ceiling else None
+            module = self._grow(entries[0], entries[1], most_noise, seed)
+            return module if module and module.surprise > threshold else None
 
-        ceiling = seeded_ceiling(n_seeds, by_chance)
-        cells = _cells(values)
+        threshold = seeded_ceiling(n_seeds, by_chance)
+        entries = _entries(values)
         return grow_uncovered(
             np.arange(len(values)), significant, attrgetter("genes"), run, n_seeds
         )
 
-    def _grow(self, cells: "Cells", turned: "Cells", most_noise: float, seed: int) -> Module | None:
-        """Fit offsets, profile and noise, and keep the genes and conditions that pay their way."""
+    def _grow(
+        self, entries: "Entries", transposed: "Entries", most_noise: float, seed: int
+    ) -> Module | None:
+        """Fit offsets, profile and noise, and keep the genes and conditions that fit well."""
         from biquarry_plugins.seed_based.grow_kernels import weigh_conditions, weigh_genes
 
-        genes, columns, profile = _core(cells, turned, seed)
-        n_genes, n_conditions = cells.values.shape
+        genes, columns, profile = _core(entries, transposed, seed)
+        n_genes, n_conditions = entries.values.shape
         noise = np.array([0, min(_LEAST_NOISE, most_noise), most_noise])
         gene_gains, variances = np.empty((2, n_genes), np.float32)
         column_gains = np.empty_like(profile)
         module = None
         for _ in range(_FITTING_ROUNDS):
             before = genes, columns
-            weigh_conditions(cells, genes, columns, noise, profile, column_gains)
+            weigh_conditions(entries, genes, columns, noise, profile, column_gains)
             columns = worth_naming(column_gains, len(columns), self.min_conditions)
-            weigh_genes(turned, columns, profile, noise, gene_gains, variances)
+            weigh_genes(transposed, columns, profile, noise, gene_gains, variances)
             worthy = worth_naming(gene_gains, len(genes), 0)
             if len(worthy) < 3:
                 break
@@ -119,9 +129,9 @@ class Growth:
         return module
 
 
-def _cells(values: Floats) -> tuple["Cells", "Cells"]:
-    """The arrays, and the same turned. Genes share one shape of density, at their own scales."""
-    from biquarry_plugins.seed_based.grow_kernels import Cells
+def _entries(values: Floats) -> tuple["Entries", "Entries"]:
+    """The arrays and their transposes. All genes share one density, each at its own scale."""
+    from biquarry_plugins.seed_based.grow_kernels import Entries
 
     seen = ~np.isnan(values)
     spreads = np.nanstd(values, axis=1, keepdims=True)
@@ -129,47 +139,54 @@ def _cells(values: Floats) -> tuple["Cells", "Cells"]:
     standard = values / spreads.astype(np.float32)
     counts, edges = np.histogram(standard[seen], 61, (-6.1, 6.1))
     density = (np.convolve(counts, [0.25, 0.5, 0.25], "same") + 1) / (seen.sum() * 0.2)
-    rarity = (np.interp(standard, edges[:-1] + 0.1, -np.log(density)) + np.log(spreads)) * seen
-    merit = np.logaddexp(0, rarity - 1.5) * seen
-    arrays = [array.astype(np.float32) for array in (values, seen, rarity, merit)]
-    return Cells(*arrays), Cells(*(np.ascontiguousarray(array.T) for array in arrays))
+    surprisal = (np.interp(standard, edges[:-1] + 0.1, -np.log(density)) + np.log(spreads)) * seen
+    match_weight = np.logaddexp(0, surprisal - 1.5) * seen
+    arrays = [array.astype(np.float32) for array in (values, seen, surprisal, match_weight)]
+    return Entries(*arrays), Entries(*(np.ascontiguousarray(array.T) for array in arrays))
 
 
-def _core(cells: "Cells", turned: "Cells", seed: int) -> tuple[Ints, Ints, Floats]:
+def _core(entries: "Entries", transposed: "Entries", seed: int) -> tuple[Ints, Ints, Floats]:
     """A few genes and conditions to start from, and their profile.
 
     The genes most like the seed vote for conditions, and the best of those pick the genes anew. If
     that leads away from the seed, it starts with its nearest genes over all conditions instead.
     """
-    from biquarry_plugins.seed_based.grow_kernels import match_profile, turned_rows, vote
+    from biquarry_plugins.seed_based.grow_kernels import match_profile, transposed_rows, vote
 
-    n_genes, n_conditions = cells.values.shape
-    profile = cells.values[seed].copy()
+    n_genes, n_conditions = entries.values.shape
+    profile = entries.values[seed].copy()
     votes = np.empty(n_conditions, np.float32)
     scores, offsets = np.empty((2, n_genes), np.float32)
     every = np.arange(n_conditions)
-    match_profile(turned.values, turned.merit, every, profile, _WIDTH, scores, offsets)
+    match_profile(
+        transposed.values, transposed.match_weight, every, profile, _WIDTH, scores, offsets
+    )
     pool = highest(scores, 1000)
     scores, offsets = scores[pool], offsets[pool]
     nearest = pool[highest(scores, 5)]
-    values, merit = turned_rows(cells.values, pool), turned_rows(cells.merit, pool)
+    values, match_weight = (
+        transposed_rows(entries.values, pool),
+        transposed_rows(entries.match_weight, pool),
+    )
     n_voters, n_columns = int(np.clip(n_genes // 12, 8, 60)), n_conditions
     for _ in range(_VOTING_ROUNDS):
         voters = highest(scores, n_voters)
-        vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
+        vote(entries, pool[voters], offsets[voters], _WIDTH, profile, votes)
         n_columns = max(min(n_columns * 3 // 5, 96), 12)
-        match_profile(values, merit, highest(votes, n_columns), profile, _WIDTH, scores, offsets)
+        match_profile(
+            values, match_weight, highest(votes, n_columns), profile, _WIDTH, scores, offsets
+        )
     voters = highest(scores, max(n_voters // 3, 6))
     if seed not in pool[highest(scores, n_voters)]:
-        return nearest, every, cells.values[seed].copy()
-    vote(cells, pool[voters], offsets[voters], _WIDTH, profile, votes)
+        return nearest, every, entries.values[seed].copy()
+    vote(entries, pool[voters], offsets[voters], _WIDTH, profile, votes)
     return pool[voters], highest(votes, 10), profile
 
 
 def _most_variance(variances: Floats, n_genes: int, n_conditions: int) -> float:
     """The largest residual variance that `n_genes` with one noise would have, judged by the best.
 
-    Real genes shade into each other, and without this bound a module swallows all its neighbours.
+    Real modules have no sharp edge, and without this bound one would absorb all related genes.
     """
     rank = min(len(variances) // 2, n_genes // 2, 10)
     a = 2 / (9 * (n_conditions - 1))

@@ -1,7 +1,7 @@
-"""Growing an additive module from a seed gene. A missing value is 0, with a `rarity` of 0.
+"""Growing an additive module from a seed gene. A missing value is 0, with a `surprisal` of 0.
 
-`rarity` is minus the log of a value's density among its gene's values. `merit` is what a hit
-there is worth while the module is still unknown.
+`surprisal` is minus the log of a value's density among its gene's values. `match_weight` rises
+with it, and weights a value that matches the profile while the module's noise is still unknown.
 """
 
 from typing import NamedTuple
@@ -16,40 +16,40 @@ SHIFTS = STEP * np.arange(-4, 5, dtype=np.float32)
 LANES = 2048  # genes at a time, so that their totals stay in the cache
 
 
-class Cells(NamedTuple):
+class Entries(NamedTuple):
     """Genes x conditions, centred and in units of a typical gene's standard deviation."""
 
     values: Floats
     seen: Floats
-    rarity: Floats
-    merit: Floats
+    surprisal: Floats
+    match_weight: Floats
 
 
 @kernel
 def match_profile(
     values: Floats,
-    merit: Floats,
+    match_weight: Floats,
     columns: Ints,
     profile: Floats,
     width: float,
     scores: Floats,
     offsets: Floats,
 ) -> None:
-    """For each gene, the shift of the profile that meets most of its merit, and how much.
+    """For each gene, the shift of the profile with the highest weighted match, and that match.
 
-    `values` and `merit` are conditions x genes.
+    `values` and `match_weight` are conditions x genes.
     """
-    narrowness = np.float32(1 / width)
+    inverse_width = np.float32(1 / width)
     totals = np.empty((len(SHIFTS), LANES), np.float32)
     for first in range(0, len(scores), LANES):
         part = slice(first, first + LANES)
         best, best_offsets = scores[part], offsets[part]
         totals[:] = 0
         for c in columns:
-            line, merits = values[c, part], merit[c, part]
+            line, match_weights = values[c, part], match_weight[c, part]
             for step in range(0, len(SHIFTS), 3):
-                centre = profile[c] * narrowness + SHIFTS[step]
-                _add_three(line, merits, narrowness, centre, totals[step : step + 3])
+                centre = profile[c] * inverse_width + SHIFTS[step]
+                _add_three(line, match_weights, inverse_width, centre, totals[step : step + 3])
         best[:] = -1
         for step, shift in enumerate(SHIFTS):
             offset = np.float32(shift * width)
@@ -63,42 +63,52 @@ def match_profile(
 
 @inline
 def _add_three(
-    line: Floats, merits: Floats, narrowness: np.float32, centre: np.float32, totals: Floats
+    line: Floats,
+    match_weights: Floats,
+    inverse_width: np.float32,
+    centre: np.float32,
+    totals: Floats,
 ) -> None:
-    """One condition's merit at three shifts in a row, for one reading of its values."""
+    """Add one condition's matches at three adjacent shifts, reading its values only once."""
     first, second, third = totals[0], totals[1], totals[2]
     for gene in range(len(line)):
-        gap, merit = line[gene] * narrowness - centre - STEP, merits[gene]
-        first[gene] += merit * max(ONE - (gap + STEP) * (gap + STEP), ZERO)
-        second[gene] += merit * max(ONE - gap * gap, ZERO)
-        third[gene] += merit * max(ONE - (gap - STEP) * (gap - STEP), ZERO)
+        gap, match_weight = line[gene] * inverse_width - centre - STEP, match_weights[gene]
+        first[gene] += match_weight * max(ONE - (gap + STEP) * (gap + STEP), ZERO)
+        second[gene] += match_weight * max(ONE - gap * gap, ZERO)
+        third[gene] += match_weight * max(ONE - (gap - STEP) * (gap - STEP), ZERO)
 
 
 @kernel
-def turned_rows(values: Floats, rows: Ints) -> Floats:
+def transposed_rows(values: Floats, rows: Ints) -> Floats:
     """`values[rows].T` in one pass."""
-    turned = np.empty((values.shape[1], len(rows)), np.float32)
+    transposed = np.empty((values.shape[1], len(rows)), np.float32)
     for place, row in enumerate(rows):
-        for c in range(len(turned)):
-            turned[c, place] = values[row, c]
-    return turned
+        for c in range(len(transposed)):
+            transposed[c, place] = values[row, c]
+    return transposed
 
 
 @kernel
 def vote(
-    cells: Cells, genes: Ints, offsets: Floats, width: float, profile: Floats, votes: Floats
+    entries: Entries, genes: Ints, offsets: Floats, width: float, profile: Floats, votes: Floats
 ) -> None:
-    """Move the profile to where the genes gather in each condition, and say how far they do."""
-    narrowness = np.float32(1 / width)
+    """Move the profile to the genes' mode in each condition (mean shift), and count the matches."""
+    inverse_width = np.float32(1 / width)
     weights, sums = np.empty_like(profile), np.empty_like(profile)
     for _ in range(2):
         for c in range(len(profile)):
             weights[c], sums[c], votes[c] = 1e-6, 0, 0
         for place, gene in enumerate(genes):
-            line, merits, offset = cells.values[gene], cells.merit[gene], offsets[place]
+            line, match_weights, offset = (
+                entries.values[gene],
+                entries.match_weight[gene],
+                offsets[place],
+            )
             for c in range(len(profile)):
                 gap = line[c] - offset - profile[c]
-                weight = merits[c] * max(ONE - gap * narrowness * gap * narrowness, ZERO)
+                weight = match_weights[c] * max(
+                    ONE - gap * inverse_width * gap * inverse_width, ZERO
+                )
                 weights[c], sums[c] = weights[c] + weight, sums[c] + weight * gap
         for c in range(len(profile)):
             profile[c], votes[c] = profile[c] + sums[c] / weights[c], weights[c]
@@ -106,7 +116,7 @@ def vote(
 
 @inline
 def _fit(
-    cells: Cells, genes: Ints, columns: Ints, offsets: Floats, profile: Floats, counts: Floats
+    entries: Entries, genes: Ints, columns: Ints, offsets: Floats, profile: Floats, counts: Floats
 ) -> float:
     """Fit the genes' offsets, then the profile in all conditions. Returns the residual variance."""
     for c in range(len(profile)):
@@ -114,30 +124,30 @@ def _fit(
     for place, gene in enumerate(genes):
         total = count = 0.0
         for c in columns:
-            total += cells.seen[gene, c] * (cells.values[gene, c] - profile[c])
-            count += cells.seen[gene, c]
+            total += entries.seen[gene, c] * (entries.values[gene, c] - profile[c])
+            count += entries.seen[gene, c]
         offsets[place] = total / max(count, 1.0)
     profile[:] = 0
     for place, gene in enumerate(genes):
-        line, seen, offset = cells.values[gene], cells.seen[gene], offsets[place]
+        line, seen, offset = entries.values[gene], entries.seen[gene], offsets[place]
         for c in range(len(profile)):
             profile[c] += seen[c] * (line[c] - offset)
             counts[c] += seen[c]
     for c in range(len(profile)):
         profile[c] /= max(counts[c], ONE)
-    squares = n_cells = 0.0
+    squares = n_entries = 0.0
     for place, gene in enumerate(genes):
         for c in columns:
             squares += (
-                cells.seen[gene, c] * (cells.values[gene, c] - offsets[place] - profile[c]) ** 2
+                entries.seen[gene, c] * (entries.values[gene, c] - offsets[place] - profile[c]) ** 2
             )
-            n_cells += cells.seen[gene, c]
-    return squares / max(n_cells - len(genes) - len(columns) + 1, 1.0)
+            n_entries += entries.seen[gene, c]
+    return squares / max(n_entries - len(genes) - len(columns) + 1, 1.0)
 
 
 @kernel
 def weigh_conditions(
-    cells: Cells, genes: Ints, columns: Ints, noise: Floats, profile: Floats, gains: Floats
+    entries: Entries, genes: Ints, columns: Ints, noise: Floats, profile: Floats, gains: Floats
 ) -> None:
     """Fit the module, and give each condition's log likelihood ratio for being part of it.
 
@@ -146,40 +156,50 @@ def weigh_conditions(
     offsets = np.empty(len(genes), np.float32)
     counts = np.empty_like(profile)
     noise[0] = min(
-        max(np.sqrt(_fit(cells, genes, columns, offsets, profile, counts)), noise[1]), noise[2]
+        max(np.sqrt(_fit(entries, genes, columns, offsets, profile, counts)), noise[1]), noise[2]
     )
     cost, steepness = np.float32(np.log(noise[0]) + LOG_ROOT_TAU), np.float32(0.5 / noise[0] ** 2)
-    for c in range(len(profile)):  # the condition's own level has to be paid for
+    for c in range(len(profile)):  # the penalty for fitting the condition's mean
         gains[c] = -0.5 * np.log(1 + counts[c] / noise[0] ** 2)
     for place, gene in enumerate(genes):
-        line = cells.values[gene]
-        seen = cells.seen[gene]
-        rarity = cells.rarity[gene]
+        line = entries.values[gene]
+        seen = entries.seen[gene]
+        surprisal = entries.surprisal[gene]
         offset = offsets[place]
         for c in range(len(profile)):
             gap = line[c] - offset - profile[c]
-            gains[c] += rarity[c] - seen[c] * (cost + steepness * gap * gap)
+            gains[c] += surprisal[c] - seen[c] * (cost + steepness * gap * gap)
 
 
 @kernel
 def weigh_genes(
-    turned: Cells, columns: Ints, profile: Floats, noises: Floats, gains: Floats, variances: Floats
+    transposed: Entries,
+    columns: Ints,
+    profile: Floats,
+    noises: Floats,
+    gains: Floats,
+    variances: Floats,
 ) -> None:
     """Each gene's log likelihood ratio for following the profile, and its residual variance.
 
-    `turned` is conditions x genes. A gene gains nothing if it strays by more than the most noise,
+    `transposed` is conditions x genes. A gene gains nothing if its residuals pass the most noise,
     or if a flat line fits it half as well.
     """
     noise, most_variance = noises[0], np.float32(noises[2] ** 2)
     sums = np.zeros((6, len(gains)), np.float32)
-    counts, rarities = sums[0], sums[1]
+    counts, surprisals = sums[0], sums[1]
     gaps, gap_squares = sums[2], sums[3]
     own, own_squares = sums[4], sums[5]
     for c in columns:
-        line, seen, rarity, level = turned.values[c], turned.seen[c], turned.rarity[c], profile[c]
+        line, seen, surprisal, level = (
+            transposed.values[c],
+            transposed.seen[c],
+            transposed.surprisal[c],
+            profile[c],
+        )
         for gene in range(len(gains)):
             counts[gene] += seen[gene]
-            rarities[gene] += rarity[gene]
+            surprisals[gene] += surprisal[gene]
         for gene in range(len(gains)):
             gap = line[gene] - seen[gene] * level
             gaps[gene], gap_squares[gene] = gaps[gene] + gap, gap_squares[gene] + gap * gap
@@ -192,7 +212,7 @@ def weigh_genes(
         count = max(counts[gene], ONE)
         residual = gap_squares[gene] - gaps[gene] * gaps[gene] / count
         varies = own_squares[gene] - own[gene] * own[gene] / count > np.float32(2) * residual
-        gain = rarities[gene] - counts[gene] * cost - steepness * residual - offset_cost
+        gain = surprisals[gene] - counts[gene] * cost - steepness * residual - offset_cost
         fits = (residual <= (count - ONE) * most_variance) & (np.float32(2) * count > len(columns))
         gains[gene] = gain if varies & fits else -ONE
         variances[gene] = residual / max(count - ONE, ONE)

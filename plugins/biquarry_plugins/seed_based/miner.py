@@ -1,4 +1,10 @@
-"""The `seed-based` miner."""
+"""Seed-based biclustering (An, Liew and Nelson 2012), which finds additive biclusters.
+
+    x[i, j] = offset[i] + profile[j] + noise
+
+In the published search, a seed is a gene s with a condition t, and gene i agrees with it in
+condition j if |(x[i, j] - x[i, t]) - (x[s, j] - x[s, t])| <= epsilon.
+"""
 
 from dataclasses import replace
 from typing import Literal
@@ -20,7 +26,7 @@ from biquarry.kit import (
 from biquarry_plugins.seed_based.exhaustive import Limits, all_biclusters
 from biquarry_plugins.seed_based.grow import Growth
 
-_SEED_CELLS = 1e11  # seeds x cells of the matrix
+_SEED_ENTRIES = 1e11  # seeds x entries of the matrix
 _MOST_SEEDS = 10_000
 
 
@@ -59,7 +65,7 @@ class SeedBased(EnumeratingMiner):
         if self.search == "grow":
             seeds = self.max_seeds
             if seeds == "auto":
-                seeds = min(int(_SEED_CELLS // data.values.size) + 1, _MOST_SEEDS)
+                seeds = min(int(_SEED_ENTRIES // data.values.size) + 1, _MOST_SEEDS)
             growth = Growth(
                 max(epsilon, 1e-300), self.min_genes, max(self.min_conditions, 3), seeds
             )
@@ -79,7 +85,7 @@ class SeedBased(EnumeratingMiner):
 
 
 def _with_residues(found: PatternSet, data: Dataset) -> PatternSet:
-    """With the score `msr`. Genes are centred, or missing cells would let their levels in."""
+    """With the score `msr`. Genes are centred, or missing entries would let their levels in."""
     found = found.over(data.genes, data.conditions)
     missing = np.isnan(data.values)
     values = np.nan_to_num(data.values)

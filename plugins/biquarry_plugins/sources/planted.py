@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from biquarry import Dataset, GeneSets, Pattern, PatternSet, Run, Source
 from biquarry.kit import Floats, Ints, Mask
-from biquarry_plugins.sources.shapes import SHAPES, reads
+from biquarry_plugins.sources.models import MODELS, reads
 
 
 class Block(NamedTuple):
@@ -55,7 +55,7 @@ class Planted(Source):
     noise: float = Field(
         default=0.1,
         ge=0,
-        description="The noise on planted cells, in standard deviations of the background.",
+        description="The noise on planted entries, in standard deviations of the background.",
     )
     overlap: float = Field(
         default=0.0,
@@ -64,16 +64,16 @@ class Planted(Source):
         description="The share of genes, and of conditions, that each has in common with the next.",
     )
     errors: float = Field(
-        default=0.0, ge=0, le=1, description="The share of planted cells left as background."
+        default=0.0, ge=0, le=1, description="The share of planted entries left as background."
     )
-    missing: float = Field(default=0.0, ge=0, lt=1, description="The share of cells left empty.")
+    missing: float = Field(default=0.0, ge=0, lt=1, description="The share of entries left empty.")
     max_cells: int = Field(default=10**9, ge=1, description="Refuse a larger matrix.")
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         """Judged by the largest sizes that can be drawn, so that every seed works or none."""
         if self.n_genes * self.n_conditions > self.max_cells:
-            raise ValueError(f"the matrix has over {self.max_cells:,} cells; raise max_cells")
+            raise ValueError(f"the matrix has over {self.max_cells:,} entries; raise max_cells")
         linked = self.n_biclusters if self.overlap else min(self.n_biclusters, 1)
         for axis, mean, count, room in (
             ("genes", self.bicluster_genes, self.n_biclusters, self.n_genes),
@@ -90,7 +90,7 @@ class Planted(Source):
         return self
 
     def load(self, run: Run) -> Dataset:
-        # A stream of its own: a miner with the same seed must not draw the same rows.
+        # It has its own random stream, so that a miner with the same seed draws other rows.
         rng = run.rng.spawn(1)[0]
         rows, columns = rng.permutation(self.n_genes), rng.permutation(self.n_conditions)
         columns = np.sort(columns) if self.pattern == "time-course" else columns[: self._room]
@@ -151,17 +151,17 @@ class Planted(Source):
         return blocks
 
     def _signal(self, blocks: list[Block], rng: np.random.Generator) -> tuple[Floats, Mask]:
-        """The noise-free values of the planted cells, and which those are."""
+        """The noise-free values of the planted entries, and which those are."""
         signal = np.zeros((self.n_genes, self.n_conditions))
         planted = np.zeros(signal.shape, bool)
         if blocks:
             last = blocks[-1]
-            model = SHAPES[self.pattern](rng, last.model_rows[-1] + 1, last.model_columns[-1] + 1)
+            model = MODELS[self.pattern](rng, last.model_rows[-1] + 1, last.model_columns[-1] + 1)
         for block in blocks:
-            cells = np.ix_(block.rows, block.columns)
-            below = signal[cells] if self.pattern == "plaid" else 0  # only layers add up
-            signal[cells] = below + model[np.ix_(block.model_rows, block.model_columns)]
-            planted[cells] = True
+            entries = np.ix_(block.rows, block.columns)
+            below = signal[entries] if self.pattern == "plaid" else 0  # only layers add up
+            signal[entries] = below + model[np.ix_(block.model_rows, block.model_columns)]
+            planted[entries] = True
         return signal, planted
 
     def _gene_sets(

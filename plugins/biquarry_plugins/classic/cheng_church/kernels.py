@@ -5,8 +5,8 @@ import numpy as np
 from biquarry.kit import Floats, Ints, inline, kernel
 
 _MANY_COLUMNS = 100  # the paper deletes several columns at once only from here
-_MANY_CELLS = 65_536
-_ROUNDING = 1e-12  # what float32 leaves of a residue of 0
+_MANY_ENTRIES = 65_536
+_ROUNDING = 1e-12  # the rounding error of a residue of 0 in float32
 
 
 @kernel
@@ -15,19 +15,21 @@ def deleted(values: Floats, bound: float, alpha: float) -> tuple[Floats, Ints]:
     block = values.T.copy()  # long rows vectorise
     rows, columns = np.arange(len(values)), np.arange(len(block))
     n, m, is_multiple, n_idle = len(rows), len(columns), True, 0
-    down, across = np.empty(n, np.float32), np.empty(m, np.float32)
+    row_scores, column_scores = np.empty(n, np.float32), np.empty(m, np.float32)
     for turn in range(2**62):
-        residue = _fill_scores(block, n, m, down, across)
+        residue = _fill_scores(block, n, m, row_scores, column_scores)
         if residue <= bound or min(n, m) < 2:
             break
-        by_row = turn % 2 == 0 if is_multiple else down[:n].max() >= across[:m].max()
-        own, other = (down[:n], across[:m]) if by_row else (across[:m], down[:n])
+        by_row = turn % 2 == 0 if is_multiple else row_scores[:n].max() >= column_scores[:m].max()
+        own, other = (
+            (row_scores[:n], column_scores[:m]) if by_row else (column_scores[:m], row_scores[:n])
+        )
         if is_multiple:
             most = len(own) if by_row or m >= _MANY_COLUMNS else 0
             worst = np.flatnonzero(own > alpha * residue)[:most]
             n_idle = 0 if len(worst) else n_idle + 1
             is_multiple = n_idle < 2
-        elif n * m > _MANY_CELLS:
+        elif n * m > _MANY_ENTRIES:
             cut = max(other.max(), np.partition(own, len(own) * 19 // 20)[len(own) * 19 // 20])
             worst = np.flatnonzero(own >= cut)[: len(own) // 20 + 1]
         else:
@@ -48,33 +50,33 @@ def deleted(values: Floats, bound: float, alpha: float) -> tuple[Floats, Ints]:
 
 
 @inline
-def _fill_scores(block: Floats, n: int, m: int, down: Floats, across: Floats) -> float:
-    """The mean squared residue of each row and column of `block[:m, :n]`, a turned block."""
+def _fill_scores(block: Floats, n: int, m: int, row_scores: Floats, column_scores: Floats) -> float:
+    """The mean squared residue of each row and column of `block[:m, :n]`, which is transposed."""
     levels = np.zeros(n, np.float32)
     for column in range(m):
         line, total = block[column], np.float32(0)
         for row in range(n):
             levels[row] += line[row]
             total += line[row]
-        across[column] = total / n
+        column_scores[column] = total / n
     levels *= np.float32(1 / m)
-    mean, share = across[:m].mean(), np.float32(1 / m)
-    down[:n] = 0
+    mean, share = column_scores[:m].mean(), np.float32(1 / m)
+    row_scores[:n] = 0
     for column in range(m):
         line = block[column]
-        effect = np.float32(across[column] - mean)
+        effect = np.float32(column_scores[column] - mean)
         total = np.float32(0)
         for row in range(n):
             square = (line[row] - levels[row] - effect) ** 2
-            down[row] += square * share
+            row_scores[row] += square * share
             total += square
-        across[column] = total / n
-    return float(across[:m].mean())
+        column_scores[column] = total / n
+    return float(column_scores[:m].mean())
 
 
 @kernel
 def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats, Floats, float]:
-    """Against the block: every row's score, plain and inverted; every column's; and its residue."""
+    """The residues against the block of all rows, inverted rows and columns, and its own."""
     n_rows, n_columns = values.shape
     inside = np.zeros(n_columns, np.float32)
     members = np.flatnonzero(signs)
@@ -97,14 +99,14 @@ def scores(values: Floats, signs: Floats, columns: Ints) -> tuple[Floats, Floats
             along += inside[column] * (centred - effects[column]) ** 2
             against += inside[column] * (centred + effects[column]) ** 2
         plain[row], inverted[row] = along, against
-    across = np.zeros(n_columns, np.float32)
+    column_scores = np.zeros(n_columns, np.float32)
     for member in members:
         for column in range(n_columns):
-            across[column] += (
+            column_scores[column] += (
                 signs[member] * (values[member, column] - levels[member]) - effects[column]
             ) ** 2
-    across /= len(members)
-    return plain, inverted, across, float(across[columns].mean())
+    column_scores /= len(members)
+    return plain, inverted, column_scores, float(column_scores[columns].mean())
 
 
 @kernel
@@ -112,11 +114,11 @@ def added(values: Floats, signs: Floats, columns: Ints, bound: float) -> tuple[F
     """The paper's algorithm 3: add the columns, then the rows, that do not raise the residue."""
     n_idle = 0
     for turn in range(2**62):
-        plain, inverted, across, residue = scores(values, signs, columns)
+        plain, inverted, column_scores, residue = scores(values, signs, columns)
         size, most = len(columns) + np.count_nonzero(signs), min(residue, bound) + _ROUNDING
         if turn % 2 == 0:
-            across[columns] = 0
-            columns = np.flatnonzero(across <= most)
+            column_scores[columns] = 0
+            columns = np.flatnonzero(column_scores <= most)
         else:
             for row in range(len(signs)):
                 if signs[row] == 0 and min(plain[row], inverted[row]) <= most:

@@ -1,4 +1,13 @@
-"""Cheng and Church's delta-biclusters: delete, add, mask, and repeat."""
+"""Delta-biclusters (Cheng and Church 2000): large blocks that are nearly additive.
+
+A block of genes I and conditions J is accepted if its mean squared residue is small:
+
+    H(I, J) = mean of (x[i, j] - x[i, J] - x[I, j] + x[I, J])^2 <= delta,
+
+where a capital index stands for the mean over it. From the whole matrix, the worst rows and columns
+are deleted until that holds, and those that fit are added back. The block is then masked with
+random values, and the search repeats.
+"""
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +24,7 @@ class ChengChurch(Miner):
     name = "cheng-church"
     paper = "Cheng and Church 2000"
     departures = (
-        "Above 65,536 cells, single deletion takes up to 5% of the rows or columns at a time. "
+        "Above 65,536 entries, single deletion takes up to 5% of the rows or columns at a time. "
         "extend is our rule, in the spirit of Qu et al. 2005."
     )
 
@@ -39,7 +48,7 @@ class ChengChurch(Miner):
             return Findings(
                 [], if_empty="A residue needs two genes and two conditions with values."
             )
-        # The matrix's range is the unit, and missing and masked cells are uniform in it.
+        # The matrix's range is the unit, and missing and masked entries are uniform in it.
         unit = float(np.ptp(seen)) or 1.0
         values = ((data.values - seen.min()) / unit).astype(np.float32)
         values[missing] = run.rng.random(missing.sum(), np.float32)
@@ -70,14 +79,14 @@ class ChengChurch(Miner):
 
 
 def _extended(values: Floats, signs: Floats, columns: Ints, bound: float) -> tuple[Floats, Ints]:
-    """Add the best outsiders, twice as many after a success, until not even the best one fits."""
+    """Add the best other rows and columns, twice as many after a success, until none fits."""
     from biquarry_plugins.classic.cheng_church.kernels import scores
 
     count = 1
-    plain, inverted, across, _ = scores(values, signs, columns)
+    plain, inverted, column_scores, _ = scores(values, signs, columns)
     while count:
-        across[columns] = np.inf
-        costs = np.append(np.where(signs == 0, np.minimum(plain, inverted), np.inf), across)
+        column_scores[columns] = np.inf
+        costs = np.append(np.where(signs == 0, np.minimum(plain, inverted), np.inf), column_scores)
         best = np.argsort(costs, kind="stable")[: min(count, np.isfinite(costs).sum())]
         rows, more_signs = best[best < len(signs)], signs.copy()
         more_signs[rows] = np.where(plain[rows] <= inverted[rows], 1, -1)
@@ -85,7 +94,7 @@ def _extended(values: Floats, signs: Floats, columns: Ints, bound: float) -> tup
         trial = scores(values, more_signs, more_columns)
         if len(best) and trial[3] <= bound:
             signs, columns, count = more_signs, more_columns, 2 * count
-            plain, inverted, across, _ = trial
+            plain, inverted, column_scores, _ = trial
         else:
             count //= 2
     return signs, columns

@@ -1,4 +1,4 @@
-"""The depth-first spelling of e-CCC models. `symbols` is steps x genes, with -1 for none."""
+"""The depth-first search for e-CCC models. `symbols` is steps x genes, with -1 for none."""
 
 import math
 from typing import NamedTuple
@@ -77,7 +77,7 @@ def _matching(
 
 @inline
 def _advanced(chances: Floats, pairs: Floats, symbol: int, gap: int) -> Floats:
-    """Errors x last symbol: the chance of a gene's being there, one step later."""
+    """Advance by one step the probabilities of a random gene's errors x last symbol."""
     after, size = np.zeros_like(chances), len(pairs)
     for last in range(size):
         total = max(pairs[last].sum(), 1e-300)

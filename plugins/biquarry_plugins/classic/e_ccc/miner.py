@@ -1,4 +1,12 @@
-"""e-CCC-biclusters: runs of adjacent time steps in which genes share a string of symbols."""
+"""e-CCC-biclusters (Madeira and Oliveira 2009): genes that share a course in adjacent steps.
+
+Each step of a gene's time series becomes a symbol. A model is a string of symbols for adjacent
+steps, and its genes are those that differ from it in at most e places. With k of the n genes,
+
+    surprise = -ln P(Binomial(n - 1, p) >= k - 1) - ln(number of models tested),
+
+where p is the probability that a first-order Markov chain comes within e errors of the model.
+"""
 
 import math
 from functools import partial
@@ -47,7 +55,7 @@ class ECcc(EnumeratingMiner):
     errors: int = Field(default=1, ge=0, le=3, description="Mismatches allowed to each gene.")
     opposite: bool = Field(default=False, description="Take in genes with the opposite course.")
     missing: Literal["error", "exclude"] = Field(
-        default="error", description="A cell without a symbol is a mismatch, or bars its gene."
+        default="error", description="An entry without a symbol is a mismatch, or bars its gene."
     )
     min_genes: CountOrAuto = Field(
         default="auto", description="The fewest genes. auto: one in 500, and at least 5."
@@ -65,8 +73,9 @@ class ECcc(EnumeratingMiner):
             null = self._significant(data.with_values(shuffled(data.values, run.rng)), least, run)
             if null:
                 tail = np.unique([-math.log(self.alpha), *null.scores["surprise"]])[-_TAIL:]
-                ceiling = min(chance_ceiling(tail, 1), 2 * tail[-1])  # few make a poor tail
-                patterns = patterns[patterns.scores["surprise"] > ceiling]
+                # A tail fitted to few scores can be far too long, so the threshold is capped.
+                threshold = min(chance_ceiling(tail, 1), 2 * tail[-1])
+                patterns = patterns[patterns.scores["surprise"] > threshold]
         why = f"No course of {least} genes is significant."
         return Findings(self._kept(patterns, run), resolved={"min_genes": least}, if_empty=why)
 

@@ -1,4 +1,7 @@
-"""The loops of Genes@Work. `shares` is genes x cases: cumulative probabilities, or -1 for none."""
+"""The loops of Genes@Work.
+
+`quantiles` is genes x cases: cumulative probabilities among the controls, or -1 for none.
+"""
 
 import math
 
@@ -7,15 +10,15 @@ import numpy as np
 from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
 _KNOTS = 32  # with more cases than this, the estimate is interpolated
-_REACH, _STEPS = 6, 500  # the normal distribution function is tabled: to so many widths, so finely
+_REACH, _STEPS = 6, 500  # the table of the normal CDF: its range in z, and steps for each unit
 _NORMAL = np.array(
     [0.5 * math.erfc(-z / math.sqrt(2)) for z in np.arange(-_REACH, _REACH + 1, 1 / _STEPS)]
 )
 
 
 @kernel
-def fill_shares(
-    cases: Floats, is_seen: Mask, controls: Floats, counts: Ints, shares: Floats
+def fill_quantiles(
+    cases: Floats, is_seen: Mask, controls: Floats, counts: Ints, quantiles: Floats
 ) -> None:
     """A Gaussian kernel estimate with Silverman's bandwidth, from each gene's sorted controls."""
     for gene in range(len(cases)):
@@ -27,10 +30,10 @@ def fill_shares(
         width = 0.9 * (min(own.std(), middle) if middle else own.std()) * len(own) ** -0.2
         points = cases[gene][columns]
         if len(points) <= _KNOTS:
-            shares[gene][columns] = _cumulative(points, own, width)
+            quantiles[gene][columns] = _cumulative(points, own, width)
         else:
             knots = np.sort(points)[np.linspace(0, len(points) - 1, _KNOTS).astype(np.int64)]
-            shares[gene][columns] = np.interp(points, knots, _cumulative(knots, own, width))
+            quantiles[gene][columns] = np.interp(points, knots, _cumulative(knots, own, width))
 
 
 @inline
@@ -47,13 +50,13 @@ def _cumulative(points: Floats, controls: Floats, width: float) -> Floats:
 
 
 @kernel
-def windows(shares: Floats, order: Ints, delta: float, least: int) -> Mask:
+def windows(quantiles: Floats, order: Ints, delta: float, least: int) -> Mask:
     """Each gene's maximal sets of at least `least` cases within delta, as rows of one table."""
-    spans, ranked = [], np.empty(shares.shape[1])
-    for gene in range(len(shares)):
+    spans, ranked = [], np.empty(quantiles.shape[1])
+    for gene in range(len(quantiles)):
         end = n_missing = 0
         for place, case in enumerate(order[gene]):
-            ranked[place] = shares[gene, case]
+            ranked[place] = quantiles[gene, case]
             n_missing += ranked[place] < 0
         for first in range(n_missing, len(ranked) - least + 1):
             before = end
@@ -61,7 +64,7 @@ def windows(shares: Floats, order: Ints, delta: float, least: int) -> Mask:
                 end += 1
             if end > before and end - first >= least:
                 spans.append((gene, first, end))
-    table = np.zeros((len(spans), shares.shape[1]), np.bool_)
+    table = np.zeros((len(spans), quantiles.shape[1]), np.bool_)
     for row, (gene, first, end) in enumerate(spans):
         table[row][order[gene, first:end]] = True
     return table
@@ -78,63 +81,65 @@ def _is_narrow(line: Floats, cases: Ints, delta: float) -> bool:
 
 
 @kernel
-def genes_of(shares: Floats, held: Mask, delta: float) -> Ints:
+def genes_of(quantiles: Floats, held: Mask, delta: float) -> Ints:
     cases = np.flatnonzero(held)
     return np.array(
-        [g for g in range(len(shares)) if _is_narrow(shares[g], cases, delta)], np.int64
+        [g for g in range(len(quantiles)) if _is_narrow(quantiles[g], cases, delta)], np.int64
     )
 
 
 @kernel
-def count_genes(shares: Floats, sets: Mask, delta: float) -> Ints:
+def count_genes(quantiles: Floats, sets: Mask, delta: float) -> Ints:
     """The genes of each set. Three of its cases, read along the genes, rule most of them out."""
-    counts, turned = np.zeros(len(sets), np.int64), shares.T.copy()
-    likely = np.empty(len(shares), np.int64)
+    counts, transposed = np.zeros(len(sets), np.int64), quantiles.T.copy()
+    likely = np.empty(len(quantiles), np.int64)
     for number, held in enumerate(sets):
         cases, n_likely = np.flatnonzero(held), 0
-        a, b, c = turned[cases[0]], turned[cases[len(cases) // 2]], turned[cases[-1]]
+        a, b, c = transposed[cases[0]], transposed[cases[len(cases) // 2]], transposed[cases[-1]]
         for gene in range(len(likely)):
             likely[np.uint64(n_likely)] = gene
             low = min(a[gene], b[gene], c[gene])
             n_likely += (max(a[gene], b[gene], c[gene]) - low <= delta) & (low >= 0)
         for gene in likely[:n_likely]:
-            counts[number] += _is_narrow(shares[gene], cases, delta)
+            counts[number] += _is_narrow(quantiles[gene], cases, delta)
     return counts
 
 
 @kernel
-def without_worst_case(shares: Floats, sets: Mask, delta: float) -> Mask:
+def without_worst_case(quantiles: Floats, sets: Mask, delta: float) -> Mask:
     """Each set, less the case that alone keeps most genes out."""
     fewer = sets.copy()
     for held in fewer:
         cases, blame = np.flatnonzero(held), np.zeros(len(held))
-        for gene in range(len(shares)):
+        for gene in range(len(quantiles)):
             low = second_low = 2.0
             high = second_high = -2.0
             for case in cases:
-                share = shares[gene, case]
-                low, second_low = min(low, share), min(second_low, max(low, share))
-                high, second_high = max(high, share), max(second_high, min(high, share))
+                quantile = quantiles[gene, case]
+                low, second_low = min(low, quantile), min(second_low, max(low, quantile))
+                high, second_high = max(high, quantile), max(second_high, min(high, quantile))
                 if second_high - second_low > delta:
                     break
             is_low_alone = high - second_low <= delta and second_low >= 0
             is_high_alone = second_high - low <= delta and low >= 0
             if high - low > delta and (is_low_alone or is_high_alone):
                 for case in cases:
-                    share = shares[gene, case]
-                    blame[case] += is_low_alone if share == low else is_high_alone and share == high
+                    quantile = quantiles[gene, case]
+                    blame[case] += (
+                        is_low_alone if quantile == low else is_high_alone and quantile == high
+                    )
         held[cases[blame[cases].argmax()]] = False
     return fewer
 
 
 @kernel
-def is_full(shares: Floats, held: Mask, delta: float) -> bool:
+def is_full(quantiles: Floats, held: Mask, delta: float) -> bool:
     """Whether no further case suits all these genes."""
     cases = np.append(0, np.flatnonzero(held))
     for case in np.flatnonzero(~held):
         cases[0], gene = case, 0
-        while gene < len(shares) and _is_narrow(shares[gene], cases, delta):
+        while gene < len(quantiles) and _is_narrow(quantiles[gene], cases, delta):
             gene += 1
-        if gene == len(shares):
+        if gene == len(quantiles):
             return False
     return True

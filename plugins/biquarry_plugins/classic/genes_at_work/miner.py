@@ -1,4 +1,14 @@
-"""Genes@Work: genes that are narrow in a set of cases, on the scale of the controls."""
+"""Genes@Work (Lepre, Rice, Tu and Stolovitzky 2004): genes that are narrow in some cases.
+
+Each value of a case becomes its cumulative probability u among the gene's controls. A pattern is k
+genes and j cases in which each gene has max u - min u <= delta. Of n genes and m cases, the number
+of maximal patterns of that size expected by chance is
+
+    N = C(n, k) C(m, j) a^k (1 - a)^(n - k) (1 - ((1 + 1 / j) delta)^k)^(m - j),
+
+where a = j delta^(j - 1) - (j - 1) delta^j is the probability that one gene is so narrow. The
+score `surprise` is -ln N.
+"""
 
 import math
 from collections.abc import Iterator
@@ -63,8 +73,8 @@ class GenesAtWork(EnumeratingMiner):
             is_case = (labels == name).to_numpy()
             own = self._patterns(data.values, known, is_case, least, _ROUNDS, run)
             if own and self.permutations:
-                ceilings = self._ceilings(data.values, known, is_case, least, run)
-                own = [b for b in own if b.scores["surprise"] > ceilings[len(b.columns)]]
+                thresholds = self._permutation_thresholds(data.values, known, is_case, least, run)
+                own = [b for b in own if b.scores["surprise"] > thresholds[len(b.columns)]]
             found += [replace(block, notes={"class": name}) for block in own]
         patterns = collect(sorted(found, key=lambda block: -block.scores["surprise"]), data)
         if self.keep == "top":
@@ -72,7 +82,7 @@ class GenesAtWork(EnumeratingMiner):
         why = "No pattern of cases is beyond chance and permuted labels."
         return Findings(patterns, if_empty=why)
 
-    def _ceilings(
+    def _permutation_thresholds(
         self, values: Floats, known: Ints, is_case: Mask, least: float, run: Run
     ) -> Floats:
         """For each size, a surprise that permuted labels rarely reach with about as many cases."""
@@ -99,81 +109,81 @@ class GenesAtWork(EnumeratingMiner):
 
         cases, controls = (values[:, known[side]] for side in (is_case, ~is_case))
         # A probability of -1 is a missing value, or a gene without two different controls.
-        shares = np.full(cases.shape, -1.0)
+        quantiles = np.full(cases.shape, -1.0)
         seen = np.count_nonzero(~np.isnan(controls), axis=1)
         parts: tuple[np.ndarray, ...] = (
             np.nan_to_num(cases),
             ~np.isnan(cases),
             np.sort(controls),
             seen,
-            shares,
+            quantiles,
         )
-        run.each(lambda rows: kernels.fill_shares(*(a[rows] for a in parts)), len(values), 256)
+        run.each(lambda rows: kernels.fill_quantiles(*(a[rows] for a in parts)), len(values), 256)
         if self.min_cases == "auto":
-            sets = self._promising_sets(shares, least, rounds, run)
+            sets = self._promising_sets(quantiles, least, rounds, run)
         else:
-            sets = self._sets_of_cases(shares, run)
-        surprises = self._surprises(shares, sets)
+            sets = self._sets_of_cases(quantiles, run)
+        surprises = self._surprises(quantiles, sets)
         found = []
         for number in np.argsort(-surprises, kind="stable"):
             if surprises[number] < least:
                 break
-            rows = kernels.genes_of(shares, sets[number], self.delta)
+            rows = kernels.genes_of(quantiles, sets[number], self.delta)
             if len(rows) >= self.min_genes and kernels.is_full(
-                shares[rows], sets[number], self.delta
+                quantiles[rows], sets[number], self.delta
             ):
-                share = shares[rows][:, sets[number]].mean(axis=1)
+                share = quantiles[rows][:, sets[number]].mean(axis=1)
                 columns = {"sign": np.where(share < 0.5, -1, 1), "share": share}
                 scores = {"surprise": surprises[number]}
                 found.append(Bicluster(rows, known[is_case][sets[number]], scores, columns))
         return found
 
-    def _promising_sets(self, shares: Floats, least: float, rounds: int, run: Run) -> Mask:
-        """The best pattern's variants fill a small search, so the next goes without its genes."""
+    def _promising_sets(self, quantiles: Floats, least: float, rounds: int, run: Run) -> Mask:
+        """Search in rounds, each without the last best pattern's genes, whose variants abound."""
         from biquarry_plugins.classic.genes_at_work.kernels import genes_of
 
         found = []
         for _ in range(rounds):
-            sets = self._sets_of_cases(shares, run)
-            found.append(sets := np.vstack([sets, *self._narrowed(shares, sets)]))
-            if (surprises := self._surprises(shares, sets)).max(initial=least) <= least:
+            sets = self._sets_of_cases(quantiles, run)
+            found.append(sets := np.vstack([sets, *self._narrowed(quantiles, sets)]))
+            if (surprises := self._surprises(quantiles, sets)).max(initial=least) <= least:
                 break
-            shares = shares.copy()
-            shares[genes_of(shares, sets[surprises.argmax()], self.delta)] = -1
+            quantiles = quantiles.copy()
+            quantiles[genes_of(quantiles, sets[surprises.argmax()], self.delta)] = -1
         return np.unique(np.vstack(found), axis=0)
 
-    def _surprises(self, shares: Floats, sets: Mask) -> Floats:
+    def _surprises(self, quantiles: Floats, sets: Mask) -> Floats:
         from biquarry_plugins.classic.genes_at_work.kernels import count_genes
 
-        counts = count_genes(shares, sets, self.delta)
-        n_genes, n_cases = shares.shape
-        seen = float(np.mean(shares >= 0))
+        counts = count_genes(quantiles, sets, self.delta)
+        n_genes, n_cases = quantiles.shape
+        seen = float(np.mean(quantiles >= 0))
         return -log_expected(n_genes, n_cases, self.delta, sets.sum(axis=1), counts, seen or 1)
 
-    def _narrowed(self, shares: Floats, sets: Mask) -> Iterator[Mask]:
-        """The best sets, less one case after another while that brings in enough genes."""
+    def _narrowed(self, quantiles: Floats, sets: Mask) -> Iterator[Mask]:
+        """Drop one case after another from the best sets, while that raises their surprise."""
         from biquarry_plugins.classic.genes_at_work.kernels import without_worst_case
 
-        surprises = self._surprises(shares, sets)
+        surprises = self._surprises(quantiles, sets)
         best = np.argsort(-surprises, kind="stable")[:_NARROWED]
         sets, surprises = sets[best], surprises[best]
         while len(sets := sets[(is_large := sets.sum(axis=1) > 2)]):
-            fewer = without_worst_case(shares, sets, self.delta)
-            is_better = (after := self._surprises(shares, fewer)) > surprises[is_large]
+            fewer = without_worst_case(quantiles, sets, self.delta)
+            is_better = (after := self._surprises(quantiles, fewer)) > surprises[is_large]
             sets, first = np.unique(fewer[is_better], axis=0, return_index=True)
             surprises = after[is_better][first]
             yield sets
 
-    def _sets_of_cases(self, shares: Floats, run: Run) -> Mask:
+    def _sets_of_cases(self, quantiles: Floats, run: Run) -> Mask:
         """Every maximal pattern's cases are an intersection of its genes' windows."""
         from biquarry_plugins.classic.genes_at_work.kernels import windows
 
-        n_cases = shares.shape[1]
-        order, sets = np.argsort(shares), np.zeros((0, n_cases), bool)
+        n_cases = quantiles.shape[1]
+        order, sets = np.argsort(quantiles), np.zeros((0, n_cases), bool)
         falling = np.unique(np.geomspace(2, max(n_cases, 2), 30).round().astype(int))[::-1]
         for size in falling if self.min_cases == "auto" else [self.min_cases]:
             limit = _SMALL_SEARCH if self.min_cases == "auto" else self.max_patterns
-            if len(table := windows(shares, order, self.delta, size)):
+            if len(table := windows(quantiles, order, self.delta, size)):
                 try:
                     sets = unpack(
                         Context(table).concepts(self.min_genes, size, limit, run).intents, n_cases
@@ -192,7 +202,7 @@ def log_expected(
 ) -> Floats:
     """The log of the paper's N: how many maximal patterns of k genes and j cases chance gives.
 
-    `seen` is the share of the cells with a value. Fewer genes than expected are no surprise.
+    `seen` is the share of the entries with a value. Fewer genes than expected are no surprise.
     """
     from scipy.special import gammaln, xlog1py
 

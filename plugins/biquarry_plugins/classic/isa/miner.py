@@ -1,4 +1,13 @@
-"""The iterative signature algorithm, on many seeds at once."""
+"""The iterative signature algorithm (Bergmann, Ihmels and Barkai 2003), on many seeds at once.
+
+A module is a fixed point of the gene scores g and the condition scores c under
+
+    c = threshold(g X_c),    g = threshold(X_g c).
+
+X_c and X_g are the matrix with standardised conditions and with standardised genes. The threshold
+keeps the scores that are far from their mean, and scales them to length 1. A module's robustness
+is sqrt(|g X_c c| |g X_g c|), and a gene's weight is |g|.
+"""
 
 from functools import partial
 from itertools import chain, product
@@ -68,17 +77,17 @@ class Isa(Miner):
             pairs = product(self.gene_thresholds, self.condition_thresholds)
             for cuts in sorted(pairs, key=lambda pair: (-pair[1], -pair[0])):
                 by_chance, modules = fixed_points(null, cuts), fixed_points(real, cuts)
-                ceiling = _ceiling(by_chance)
+                threshold = _permutation_threshold(by_chance)
                 modules.sort(key=lambda module: -module.scores["robustness"])
-                found += [module for module in modules if module.scores["robustness"] > ceiling]
+                found += [module for module in modules if module.scores["robustness"] > threshold]
         kept = best_distinct(
             collect(found, data), np.zeros(len(found)), self.limit, self.max_overlap
         )
         return Findings(kept, if_empty="No module is more robust than shuffled data's.")
 
 
-def _ceiling(by_chance: list[Bicluster]) -> float:
-    """Seeds that reach one module count once."""
+def _permutation_threshold(by_chance: list[Bicluster]) -> float:
+    """A robustness that shuffled data rarely reach. Seeds that lead to one module count once."""
     tail = np.unique([round(module.scores["robustness"], 2) for module in by_chance])[-_TAIL:]
     return chance_ceiling(tail, 1) if len(tail) else 0.0
 
@@ -107,22 +116,24 @@ def _modules(
     return found
 
 
-def _module(down: Floats, across: Floats, gene_scores: Floats, to_conditions: Floats) -> Bicluster:
+def _module(
+    genes: Floats, conditions: Floats, gene_scores: Floats, to_conditions: Floats
+) -> Bicluster:
     """A fixed point as a bicluster, from its thresholded gene and condition scores.
 
     Negating both gives the same fixed point. If all condition scores have one sign, they are made
     positive, so that a gene of sign +1 is high in them. Otherwise the majority of genes gets +1.
     """
-    rows, columns = np.flatnonzero(down), np.flatnonzero(across)
-    both_ways = (down @ gene_scores) * (down[rows] @ to_conditions[rows] @ across)
-    directions = np.unique(np.sign(across[columns]))
-    sign = directions[0] if len(directions) == 1 else np.sign(down.sum()) or 1
+    rows, columns = np.flatnonzero(genes), np.flatnonzero(conditions)
+    both_ways = (genes @ gene_scores) * (genes[rows] @ to_conditions[rows] @ conditions)
+    directions = np.unique(np.sign(conditions[columns]))
+    sign = directions[0] if len(directions) == 1 else np.sign(genes.sum()) or 1
     return Bicluster(
         rows,
         columns,
         {"robustness": float(np.sqrt(abs(both_ways)))},
-        {"sign": np.sign(sign * down[rows]).astype(int), "weight": np.abs(down[rows])},
-        {"weight": sign * across[columns]},
+        {"sign": np.sign(sign * genes[rows]).astype(int), "weight": np.abs(genes[rows])},
+        {"weight": sign * conditions[columns]},
     )
 
 

@@ -40,7 +40,8 @@ def take_best(
                     break
                 total += falling[size - 1]
                 square = total * total / (size * other)
-                if size == 1 or square / 2 + 20 - costs[size - 1] > best:  # the rest is under 20
+                # The surprise is below z^2 / 2 + 20, a bound that saves most calls of erfc.
+                if size == 1 or square / 2 + 20 - costs[size - 1] > best:
                     score = _surprise(total / math.sqrt(size * other)) - costs[size - 1]
                     if score > best:
                         best, sizes[search] = score, size

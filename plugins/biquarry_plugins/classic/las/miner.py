@@ -1,4 +1,12 @@
-"""Large average submatrices, with many searches at once."""
+"""Large average submatrices (Shabalin, Weigman, Perou and Nobel 2009).
+
+In an m x n matrix of standard normal noise, a block of k x l entries with mean t has the score
+
+    S = -ln(C(m, k) C(n, l) Phi(-|t| sqrt(k l))),
+
+where Phi is the normal distribution function. Many searches at once choose the best rows and the
+best columns in turns. The best block's mean is subtracted, and the search repeats.
+"""
 
 import math
 from functools import lru_cache, partial
@@ -24,7 +32,7 @@ from biquarry.kit import (
 )
 
 _ROUNDS = 50
-_CHANCE_MARGIN = 1.5  # one shuffle's best score, to one that few shuffles reach
+_CHANCE_MARGIN = 1.5  # few shuffles beat the best score of one shuffle by this factor
 _SEARCHES_AT_ONCE = 50
 
 
@@ -62,15 +70,15 @@ class Las(Miner):
         with single_threaded(), run.progress("Biclusters", self.n_biclusters) as advance:
             for _ in range(self.n_biclusters):
                 best = _best(values, *_searched(values, signs, run))
-                # Strong blocks lift the ceiling, so it is found anew once they are taken off.
+                # Strong blocks raise the threshold, so it is computed again without them.
                 if self.min_score == "auto" and best.scores["score"] < least:
                     least = min(least, _chance_score(values, gaps, signs, run))
                 if best.scores["score"] < least:
                     break
                 found.append(best)
-                cells = np.ix_(best.rows, best.columns)
-                seen = ~gaps[cells]
-                values[cells] -= seen * values[cells].sum(where=seen) / max(seen.sum(), 1)
+                entries = np.ix_(best.rows, best.columns)
+                seen = ~gaps[entries]
+                values[entries] -= seen * values[entries].sum(where=seen) / max(seen.sum(), 1)
                 advance()
         why = f"No block has a score of {least:g}."
         resolved = {"searches": count, "min_score": least}
@@ -80,14 +88,14 @@ class Las(Miner):
 def _normalised(values: Floats) -> Floats:
     gaps = np.isnan(values.T)
     arrays = np.where(gaps, np.nan, standardised(values.T))
-    # Around the means, high blocks would leave all other genes as one low block.
+    # Centred on its mean, a column with a high block would make all other genes one low block.
     medians = row_quantiles(arrays, np.array([0.5]))
-    medians[np.mean(arrays == medians, axis=1) > 0.1] = 0  # that of a 0/1 column is no centre
+    medians[np.mean(arrays == medians, axis=1) > 0.1] = 0  # a 0/1 column keeps its mean
     return np.ascontiguousarray(np.where(gaps, 0, arrays - medians).T, np.float32)
 
 
 def _chance_score(values: Floats, gaps: Mask, signs: Ints, run: Run) -> float:
-    """A real block lifts its genes' means, which no shuffle would undo. So those are taken off."""
+    """The permutation threshold. Genes are centred, since a real block raises their means."""
     null = shuffled(np.where(gaps, np.nan, values), run.rng)
     null = _normalised(null - filled(null).mean(axis=1, keepdims=True))
     return round(_CHANCE_MARGIN * max(float(_searched(null, signs, run)[0].max()), 0) + 5, 1)

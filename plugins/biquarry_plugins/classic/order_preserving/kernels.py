@@ -6,7 +6,7 @@ import numpy as np
 
 from biquarry.kit import Floats, Ints, inline, kernel
 
-_AGREEING, _BY_CHANCE = 0.93, 0.55  # the genes that keep the order of two neighbours
+_AGREEING, _BY_CHANCE = 0.93, 0.55  # the share of genes with two neighbours in order
 _LANES = 256
 _FAR, _NO_RANK = np.float32(1e30), np.int32(2**30)
 
@@ -92,14 +92,14 @@ def common_order(order: Ints, ranks: Ints) -> Ints:
 
 
 @kernel
-def chain_lengths(turned: Floats, order: Ints, tolerance: float) -> tuple[Ints, Floats]:
+def chain_lengths(transposed: Floats, order: Ints, tolerance: float) -> tuple[Ints, Floats]:
     """For each gene, the most of its values that follow the order or its reverse, and which.
 
     No value may lie more than `tolerance` under an earlier one. A flat gene, whose range is within
     a few tolerances, would follow any order, and gets 0.
     """
     most_gaps = max(len(order) // 2, 12)  # a chain with more is of no interest
-    n_genes, slack = turned.shape[1], np.float32(tolerance)
+    n_genes, slack = transposed.shape[1], np.float32(tolerance)
     lengths, signs = np.empty(n_genes, np.int32), np.empty(n_genes, np.float32)
     # Many genes at a time, so that the loops vectorise: the lowest peak of a chain of each length.
     # Two tables take turns, since a store in place would become a slow masked one.
@@ -108,11 +108,11 @@ def chain_lengths(turned: Floats, order: Ints, tolerance: float) -> tuple[Ints, 
     for first in range(0, n_genes, _LANES):
         part = slice(first, first + _LANES)
         longest, sides, signed, low, high = lengths[part], signs[part], work[0], work[1], work[2]
-        _fill_trends(turned, order, part, sides, low, high)
+        _fill_trends(transposed, order, part, sides, low, high)
         _fill(peaks[0], -_FAR)
         _fill(after[0], -_FAR)
         for place in range(len(order)):
-            line = turned[order[place], part]
+            line = transposed[order[place], part]
             for gene in range(len(line)):
                 signed[gene], peaks[place + 1, gene] = line[gene] * sides[gene], _FAR
             for length in range(max(place - most_gaps, 0), place + 1):
@@ -132,14 +132,14 @@ def chain_lengths(turned: Floats, order: Ints, tolerance: float) -> tuple[Ints, 
 
 @inline
 def _fill_trends(
-    turned: Floats, order: Ints, part: slice, signs: Floats, low: Floats, high: Floats
+    transposed: Floats, order: Ints, part: slice, signs: Floats, low: Floats, high: Floats
 ) -> None:
     """Whether some genes rise or fall along the order, and their extremes in it."""
     _fill(signs, 0)
     _fill(low, _FAR)
     _fill(high, -_FAR)
     for place in range(len(order)):
-        line, weight = turned[order[place], part], np.float32(place - (len(order) - 1) / 2)
+        line, weight = transposed[order[place], part], np.float32(place - (len(order) - 1) / 2)
         for gene in range(len(line)):
             value = line[gene]
             signs[gene] += weight * value
@@ -150,9 +150,10 @@ def _fill_trends(
 
 @kernel
 def best_order(values: Floats, order: Ints, tolerance: float) -> Ints:
-    """The chain of conditions on whose neighbours these genes agree most, beyond its cost."""
+    """The order of conditions that these genes support best, with a penalty on its length."""
     n_genes, n_conditions = values.shape
-    # Each value's place among its gene's values in the present order. True conditions agree on it.
+    # Each value's rank among its gene's values in the present order. In a condition that belongs
+    # to the pattern, all genes have about the same rank.
     places = np.zeros((n_conditions, n_genes), np.float32)
     for gene, line in enumerate(values):
         places[:, gene] = np.searchsorted(np.sort(line[order]), line)

@@ -1,4 +1,13 @@
-"""Order-preserving submatrices, grown from the orders that two genes have in common."""
+"""Order-preserving submatrices (Ben-Dor, Chor, Karp and Yakhini 2003).
+
+A pattern is an order of l of the m conditions, and the k of the n genes whose values mostly rise
+or fall along it. A gene with s values in order has the weight
+
+    w = -ln P(s random values are in order) - ln C(l, s) - ln 2,
+
+and the search maximises surprise = sum of w - ln C(n, k) - l ln m. It starts from the longest order
+that two genes have in common (Wang et al. 2016), and chooses genes and conditions in turns.
+"""
 
 import math
 from functools import cached_property
@@ -25,8 +34,8 @@ from biquarry.kit import (
 )
 from biquarry_plugins.classic.order_preserving.doubly_ordered import doubly_ordered
 
-_PAIR_CELLS = 2e8  # pairs x conditions, for the seeds
-_SEED_CELLS = 6e7  # seeds x genes x the square root of the conditions
+_PAIR_ENTRIES = 2e8  # pairs x conditions, for the seeds
+_SEED_ENTRIES = 6e7  # seeds x genes x the square root of the conditions
 _FEWEST_SEEDS, _MOST_SEEDS = 400, 1000
 _ROUNDS, _CORE, _VOTERS = 12, 8, 60
 
@@ -76,7 +85,7 @@ class OrderPreserving(Miner):
             return []
         by_chance = _Search(self, shuffled(data.values, run.rng)).patterns(run)
         tail = np.unique([0, *(block.scores["surprise"] for block in by_chance)])[-25:]
-        return _with_news(found, chance_ceiling(tail, 1), data.values.shape)
+        return _without_redundant(found, chance_ceiling(tail, 1), data.values.shape)
 
     def _doubly_ordered(self, data: Dataset, run: Run) -> list[Bicluster]:
         starts = mine_within(data, "bimax", run).patterns
@@ -87,24 +96,27 @@ class OrderPreserving(Miner):
         return n_genes >= self.min_genes and n_conditions >= self.min_conditions
 
 
-def _with_news(found: list[Bicluster], least: float, shape: tuple[int, ...]) -> list[Bicluster]:
-    """Those that are surprising even without the cells of better ones."""
+def _without_redundant(
+    found: list[Bicluster], least: float, shape: tuple[int, ...]
+) -> list[Bicluster]:
+    """The patterns whose marginal surprise, given the better ones, is still above `least`."""
     covered, kept = np.zeros(shape, bool), []
     for block in sorted(found, key=lambda block: -block.scores["surprise"]):
-        cells = np.ix_(block.rows, block.columns)
-        known = covered[cells].mean(axis=1) @ block.gene_columns["weight"]
-        if block.scores["surprise"] - 1.5 * known > least:  # the evidence grows faster than a chain
-            covered[cells] = True
+        entries = np.ix_(block.rows, block.columns)
+        known = covered[entries].mean(axis=1) @ block.gene_columns["weight"]
+        # A weight grows faster than the length of its order, so the overlap counts 1.5 times.
+        if block.scores["surprise"] - 1.5 * known > least:
+            covered[entries] = True
             kept.append(block)
     return kept
 
 
 def _paired(orders: Ints, ranks: Ints, run: Run) -> tuple[Ints, Ints]:
-    """Each gene's best partner among the next in a random ring, and the length that they share."""
+    """Each gene's best partner among some random genes, and the length of their common order."""
     from biquarry_plugins.classic.order_preserving.kernels import best_partners
 
     ring = run.rng.permutation(len(orders))
-    count = min(32 * int(np.clip(_PAIR_CELLS // (32 * orders.size), 1, 7)), len(ring) - 1)
+    count = min(32 * int(np.clip(_PAIR_ENTRIES // (32 * orders.size), 1, 7)), len(ring) - 1)
     orders, ranks = orders[ring], ranks[np.append(ring, ring[:count])].T.copy()
     found = np.zeros((len(ring), 2), np.int64)
     run.each(
@@ -123,11 +135,11 @@ class _Search:
         self.values = standardised(filled(values)).astype(np.float32)
 
     @cached_property
-    def turned(self) -> Floats:
+    def transposed(self) -> Floats:
         return self.values.T.copy()
 
     @cached_property
-    def rarity(self) -> Floats:
+    def surprisal(self) -> Floats:
         """For each length, about -log of the chance that so many values are in order."""
         steps = np.arange(1, self.values.shape[1] + 1)
         return np.append(
@@ -147,7 +159,7 @@ class _Search:
             block = self._grown(common_order(orders[gene], ranks[partners[gene]]))
             return block if block and block.scores["surprise"] > 0 else None
 
-        most = np.clip(_SEED_CELLS // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
+        most = np.clip(_SEED_ENTRIES // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
         seeds = np.argsort(-lengths, kind="stable")
         return grow_uncovered(seeds, grown, attrgetter("rows"), run, int(most))
 
@@ -157,22 +169,22 @@ class _Search:
         miner, (n_genes, n_conditions) = self.miner, self.values.shape
         tolerance, best, best_gain = miner.tolerance, None, -math.inf
         for turn in range(_ROUNDS):
-            lengths, signs = chain_lengths(self.turned, order, tolerance)
+            lengths, signs = chain_lengths(self.transposed, order, tolerance)
             ways = [log_choices(len(order), n) for n in range(len(order) + 1)]
-            gains = self.rarity[: len(order) + 1] - ways - math.log(2)  # by length
+            gains = self.surprisal[: len(order) + 1] - ways - math.log(2)  # by length
             fits = np.arange(len(gains)) >= miner.consistency * len(order)
             rows = np.flatnonzero((fits & (gains > 0.5 * math.log(n_genes))).take(lengths))
-            evidence = gains[lengths[rows]]
+            weights = gains[lengths[rows]]
             cost = log_choices(n_genes, len(rows)) + len(order) * math.log(n_conditions)
-            gain = evidence.sum() - cost
+            gain = weights.sum() - cost
             if len(rows) >= miner.min_genes and gain > best_gain:
                 way = -1 if signs[rows].sum() < 0 else 1  # most genes count as rising
-                columns = {"sign": way * signs[rows].astype(int), "weight": evidence}
+                columns = {"sign": way * signs[rows].astype(int), "weight": weights}
                 places = {"rank": np.arange(len(order))[::way]}
                 best, best_gain = Bicluster(rows, order, {"surprise": gain}, columns, places), gain
             elif turn >= 3:
                 break
-            # While few genes fit, the nearest ones stand in.
+            # The order is fitted to a sample of the members or, if they are few, the best genes.
             rows = (
                 rows[:: len(rows) // _VOTERS + 1] if len(rows) >= _CORE else highest(lengths, _CORE)
             )

@@ -1,4 +1,4 @@
-"""The searches for pClusters. `turned` and `seen` are conditions x genes."""
+"""The searches for pClusters. `transposed` and `seen` are conditions x genes."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MOST_SETS, _MOST_GENES = 2000, 10**7  # that one node may split into
 
 @kernel
 def expand(
-    turned: Floats,
+    transposed: Floats,
     seen: Mask,
     rows: Ints,
     columns: Ints,
@@ -30,7 +30,9 @@ def expand(
     children = [(rows, columns, candidates, excluded)][:0]
     splits, n_held = [[rows]][:0], 0
     for column in candidates:
-        splits.append(_split(turned, rows[seen[column][rows]], columns, column, delta, min_genes))
+        splits.append(
+            _split(transposed, rows[seen[column][rows]], columns, column, delta, min_genes)
+        )
         for genes in splits[-1]:
             n_held += len(genes)
         if n_held > _MOST_GENES:
@@ -40,11 +42,12 @@ def expand(
     if len(rows) < min_genes or len(reach) < min_conditions:
         return rows, columns, False, children
     for column in excluded:
-        if _column_fits(turned, seen, rows, reach, column, delta):
+        if _column_fits(transposed, seen, rows, reach, column, delta):
             return rows, columns, False, children
-    # A column that suits all that can follow is in every maximal block below.
+    # A column that fits all remaining candidates is in every maximal block of this branch.
     is_sure = np.array(
-        [_column_fits(turned, seen, rows, reach, c, delta) for c in candidates[viable]], np.bool_
+        [_column_fits(transposed, seen, rows, reach, c, delta) for c in candidates[viable]],
+        np.bool_,
     )
     columns = np.concatenate((columns, candidates[viable[is_sure]]))
     viable = viable[~is_sure]
@@ -55,21 +58,21 @@ def expand(
             children.append((genes, more, candidates[viable[place + 1 :]], earlier))
     is_maximal = len(columns) >= min_conditions
     if is_maximal:
-        more_rows, more_columns = _completed(turned, seen, rows, columns, delta)
+        more_rows, more_columns = _completed(transposed, seen, rows, columns, delta)
         is_maximal = len(more_rows) + len(more_columns) == len(rows) + len(columns)
     return rows, columns, is_maximal, children
 
 
 @inline
 def _split(
-    turned: Floats, rows: Ints, columns: Ints, new: int, delta: float, least: int
+    transposed: Floats, rows: Ints, columns: Ints, new: int, delta: float, least: int
 ) -> list[Ints]:
     """The maximal sets among `rows` in which the new column suits each of `columns`."""
     sets = [rows]
     for column in columns:
         parts = sets[:0]
         for genes in sets:
-            differences = turned[new][genes] - turned[column][genes]
+            differences = transposed[new][genes] - transposed[column][genes]
             order, end = np.argsort(differences), 0
             for first in range(len(genes) - least + 1):
                 before = end
@@ -105,12 +108,12 @@ def _outermost(sets: list[Ints]) -> list[Ints]:
 
 @kernel
 def _column_fits(
-    turned: Floats, seen: Mask, rows: Ints, columns: Ints, new: int, delta: float
+    transposed: Floats, seen: Mask, rows: Ints, columns: Ints, new: int, delta: float
 ) -> bool:
     for column in columns:
-        low = high = turned[new, rows[0]] - turned[column, rows[0]]
+        low = high = transposed[new, rows[0]] - transposed[column, rows[0]]
         for row in rows:
-            difference = turned[new, row] - turned[column, row]
+            difference = transposed[new, row] - transposed[column, row]
             low, high = min(low, difference), max(high, difference)
             if high - low > delta or not seen[new, row]:
                 return False
@@ -119,14 +122,14 @@ def _column_fits(
 
 @kernel
 def _completed(
-    turned: Floats, seen: Mask, rows: Ints, columns: Ints, delta: float
+    transposed: Floats, seen: Mask, rows: Ints, columns: Ints, delta: float
 ) -> tuple[Ints, Ints]:
     """The block with each further column, and then each further gene, that fits."""
-    for column in range(len(turned)):
-        if _column_fits(turned, seen, rows, columns, column, delta) and column not in columns:
+    for column in range(len(transposed)):
+        if _column_fits(transposed, seen, rows, columns, column, delta) and column not in columns:
             columns = np.append(columns, column)
-    for row in range(turned.shape[1]):
-        if _column_fits(turned.T, seen.T, columns, rows, row, delta) and row not in rows:
+    for row in range(transposed.shape[1]):
+        if _column_fits(transposed.T, seen.T, columns, rows, row, delta) and row not in rows:
             rows = np.append(rows, row)
     return np.sort(rows), np.sort(columns)
 
@@ -134,7 +137,7 @@ def _completed(
 @kernel
 def grow(
     values: Floats,
-    turned: Floats,
+    transposed: Floats,
     seen: Mask,
     delta: float,
     min_genes: int,
@@ -161,7 +164,7 @@ def grow(
                 best_rows, best_columns = rows, columns
     if not len(best_rows):
         return best_rows, best_columns
-    return _completed(turned, seen, best_rows, best_columns, delta)
+    return _completed(transposed, seen, best_rows, best_columns, delta)
 
 
 @kernel

@@ -1,4 +1,9 @@
-"""pClusters: blocks in which every 2 x 2 part is additive within delta."""
+"""pClusters (Yoon, Nardini, Benini and De Micheli 2005): blocks that are additive within delta.
+
+For every two genes g and h and every two conditions a and b of a block,
+
+    |(x[g, a] - x[g, b]) - (x[h, a] - x[h, b])| <= delta.
+"""
 
 from functools import partial
 from operator import attrgetter
@@ -20,14 +25,14 @@ from biquarry.kit import (
 )
 
 Size = Annotated[int, Field(ge=2)] | Literal["auto"]
-_SMALL_MATRIX, _SMALL_SEARCH = 2000, 20_000  # cells, and nodes
-_SEED_CELLS = 2e9  # seeds x cells of the matrix
+_SMALL_MATRIX, _SMALL_SEARCH = 2000, 20_000  # entries, and nodes
+_SEED_ENTRIES = 2e9  # seeds x entries of the matrix
 
 
 class PCluster(EnumeratingMiner):
     """Maximal blocks in which any two genes differ by the same amount, within delta, throughout.
 
-    No pattern has a missing cell. keep=all is keep=maximal.
+    No pattern has a missing entry. keep=all is keep=maximal.
     """
 
     name = "pcluster"
@@ -95,15 +100,15 @@ def _all_blocks(
     """None if the search has more nodes than `budget`, or a node too many children."""
     from biquarry_plugins.classic.pcluster.kernels import expand
 
-    found, turned, seen = [], values.T.copy(), ~missing.T
-    every = np.arange(len(turned))
+    found, transposed, seen = [], values.T.copy(), ~missing.T
+    every = np.arange(len(transposed))
     stack = [(np.flatnonzero(seen[c]), every[c : c + 1], every[c + 1 :], every[:c]) for c in every]
     while stack:
         budget -= len(stack[-1][2]) * len(stack[-1][0]) // 1000 + 1  # a large node counts for more
         if budget < 0:
             return None
         try:
-            rows, columns, is_maximal, children = expand(turned, seen, *stack.pop(), *bounds)
+            rows, columns, is_maximal, children = expand(transposed, seen, *stack.pop(), *bounds)
         except OverflowError:
             return None
         budget -= len(children)
@@ -124,5 +129,5 @@ def _grown_blocks(
 
     growing = partial(block, partial(grow, values, values.T.copy(), ~missing.T, *bounds))
     seeds = np.argsort(-spreads, kind="stable")
-    most = max(int(_SEED_CELLS // values.size), 500)
+    most = max(int(_SEED_ENTRIES // values.size), 500)
     return grow_uncovered(seeds, growing, attrgetter("rows"), run, most)

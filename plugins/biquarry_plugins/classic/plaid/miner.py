@@ -1,4 +1,11 @@
-"""The plaid model: a background and layers that add up, fitted by binary least squares."""
+"""The plaid model, fitted by binary least squares (Turner, Bailey and Krzanowski 2005).
+
+    x[i, j] = background[i, j] + sum of (mu + alpha[i] + beta[j]) + noise,
+
+where the sum is over the layers that hold both gene i and condition j. Each layer has its own mean
+mu, gene effects alpha and condition effects beta, and the background has the same additive form.
+Layers are added one at a time, each to minimise the sum of the squared residuals.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -100,22 +107,24 @@ class Plaid(Miner):
 
     def _best_layer(self, residuals: Floats) -> Layer | None:
         """A start is a gene with large residuals, in the conditions where they are largest."""
-        turned, layers = residuals.T.copy(), []
+        transposed, layers = residuals.T.copy(), []
         for gene in highest(np.einsum("ij,ij->i", residuals, residuals), self.starts):
             line = residuals[gene] * (np.sign(np.sum(residuals[gene] ** 3)) or 1)
             columns = _upper_group(line)
-            rows = _upper_group(residuals[gene, columns] @ turned[columns])
-            layers.append(self._fitted(residuals, turned, rows, columns))
+            rows = _upper_group(residuals[gene, columns] @ transposed[columns])
+            layers.append(self._fitted(residuals, transposed, rows, columns))
         return max(filter(None, layers), key=lambda layer: layer.sum_of_squares, default=None)
 
-    def _fitted(self, residuals: Floats, turned: Floats, rows: Ints, columns: Ints) -> Layer | None:
-        """Take in all that the layer helps to explain, then release what it helps too little."""
+    def _fitted(
+        self, residuals: Floats, transposed: Floats, rows: Ints, columns: Ints
+    ) -> Layer | None:
+        """Add the rows and columns that the layer fits at all, then prune those it fits poorly."""
         for release in (0, self.release):
             for _ in range(_ROUNDS):
                 before = rows, columns
                 if len(rows) < 2 or len(columns := _members(residuals[rows], columns, release)) < 2:
                     return None
-                rows = _members(turned[columns], rows, release)
+                rows = _members(transposed[columns], rows, release)
                 if all(map(np.array_equal, before, (rows, columns))):
                     break
         fit = _additive(residuals[np.ix_(rows, columns)]) if len(rows) > 1 else None
@@ -123,7 +132,7 @@ class Plaid(Miner):
 
 
 def _members(strip: Floats, inside: Ints, release: float) -> Ints:
-    """The columns of the layer's rows whose sum of squares it cuts by over `release`."""
+    """The columns whose sum of squares, in the layer's rows, it cuts by a share over `release`."""
     levels = strip[:, inside].mean(axis=1)
     squares = np.einsum("ij,ij->j", strip, strip)
     explained = 2 * levels @ strip - levels @ levels
@@ -150,7 +159,7 @@ def _back_fit(layers: list[Layer], residuals: Floats) -> None:
     for _ in range(2):
         residuals -= _additive(residuals)
         for layer in layers:
-            cells = np.ix_(layer.rows, layer.columns)
-            change = _additive(residuals[cells])
+            entries = np.ix_(layer.rows, layer.columns)
+            change = _additive(residuals[entries])
             layer.fit += change
-            residuals[cells] -= change
+            residuals[entries] -= change

@@ -26,7 +26,8 @@ def core_of(bits: Bits, gene: int, partner: int, least: int) -> Ints:
     """Keep adding the gene that keeps most columns, up to the best min(genes, columns)."""
     agreed, members = bits[gene] & bits[partner], [gene, partner]
     candidates = np.array([g for g in range(len(bits)) if g != gene and g != partner], np.int64)
-    while True:  # the columns only fall, so the best stage is the last with as many as genes
+    # The number of columns never rises, so the best stage is the last with as many as genes.
+    while True:
         needed, n_left, most, best = max(least, len(members)), 0, 0, -1
         for candidate in candidates:
             count = 0

@@ -1,4 +1,12 @@
-"""QUBIC: blocks of genes with equal symbols, grown from the pairs that agree most."""
+"""QUBIC (Li et al. 2009): blocks of genes that have the same discrete levels.
+
+The weight of a pair of genes is the number of conditions in which they have the same level. From
+the heaviest pair, genes are added greedily to maximise
+
+    min(number of genes, number of conditions in which all of them agree).
+
+This core is then extended by the conditions and the genes that agree with most of it.
+"""
 
 import numpy as np
 from pydantic import Field

@@ -1,4 +1,4 @@
-"""The floor of every measure."""
+"""Patterns drawn uniformly at random, which show what any measure gives by chance."""
 
 import numpy as np
 import pandas as pd

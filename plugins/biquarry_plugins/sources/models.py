@@ -1,4 +1,4 @@
-"""The kinds of planted pattern. Each fills a block in which every sub-block is of its kind."""
+"""The models of planted biclusters. Every submatrix of a model's block fits the model too."""
 
 import math
 from collections.abc import Callable
@@ -72,7 +72,7 @@ def reads(rng: Rng, log_changes: Floats) -> Floats:
     return rng.negative_binomial(10, 10 / (10 + means)).astype(float)
 
 
-SHAPES: dict[str, Callable[[Rng, int, int], Floats]] = {
+MODELS: dict[str, Callable[[Rng, int, int], Floats]] = {
     "constant": constant,
     "shift": shift,
     "scale": scale,
