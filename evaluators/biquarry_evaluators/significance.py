@@ -1,6 +1,5 @@
 """The two randomisation tests of Gupta, Rao and Kumar 2011."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,12 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Evaluation, Measure, PatternSet, Result, Run, mine_again
-from biquarry.kit import Floats, shuffled
+from biquarry.kit import Floats, shuffled, standardised
 from biquarry_evaluators.enrichment import THRESHOLDS, Annotation, GeneSetParams
 from biquarry_evaluators.matching import condition_matrix, gene_matrix
 from biquarry_evaluators.statistics import ALPHA, empirical_p, pattern_table, share
 
-_CELLS_AT_ONCE = 2**22
+_ENTRIES_AT_ONCE = 2**22
 
 
 class Significance(GeneSetParams):
@@ -56,7 +55,7 @@ class Significance(GeneSetParams):
         real, nulls = strengths(result.patterns, data), []
         with run.progress("Mining shuffled data", self.shuffles) as advance:
             for _ in range(self.shuffles):
-                null = data.with_values(shuffled(data.values, run.rng))
+                null = data.with_values(shuffled(data.values, run.rng, data.strata))
                 nulls.append(strengths(mine_again(result, null, run, prepared=True).patterns, null))
                 advance()
         p = empirical_p(real, np.array([null.max(initial=-np.inf) for null in nulls]))
@@ -100,12 +99,8 @@ def strengths(patterns: PatternSet, data: Dataset) -> Floats:
     Genes are standardised and given their `sign`. For k unrelated ones, the square of a condition's
     sum over k is a chi-square of one degree, and these add up over the conditions.
     """
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # flat or empty genes
-        centred = data.values - np.nanmean(data.values, axis=1, keepdims=True)
-        standard = np.nan_to_num(
-            centred / np.nanstd(centred, axis=1, keepdims=True), posinf=0, neginf=0
-        )
-    size = max(1, _CELLS_AT_ONCE // len(data.conditions))
+    standard = standardised(data.values)
+    size = max(1, _ENTRIES_AT_ONCE // len(data.conditions))
     squares = [np.zeros(0)]
     for part in (patterns[first : first + size] for first in range(0, len(patterns), size)):
         sums = gene_matrix(part, part.signs) @ standard

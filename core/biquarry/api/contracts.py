@@ -135,7 +135,7 @@ def _is_sound(patterns: PatternSet) -> bool:
     )
 
 
-def _require(plugin: Plugin, holds: bool, otherwise: str) -> None:
+def _require(plugin: Plugin, holds: object, otherwise: str) -> None:
     if not holds:
         raise _fault(plugin, otherwise)
 

@@ -1,6 +1,6 @@
 """Text files for spreadsheets and other programs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -26,7 +26,7 @@ def result_exports(result: Result) -> Writers:
     patterns, named = result.patterns, result.tables.items()
     tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
     first = result.first(MOST_EXPORTED)
-    writers = (
+    writers: tuple[Callable[[Path], object], ...] = (
         partial(_write_pattern_table, patterns),
         partial(_write_gmt, patterns),
         lambda path: write_tsv(first.gene_table(), path),

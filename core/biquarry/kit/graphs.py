@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from biquarry.kit.closed_sets import covering_pairs
 from biquarry.model.arrays import Bits
-from biquarry.model.result import Graph
+from biquarry.model.findings import Graph
 from biquarry.model.run import Run
 
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from biquarry.model.arrays import Floats
+from biquarry.model.arrays import Floats, Ints
 
 LOG_ROOT_TAU = math.log(math.tau) / 2
 """ln sqrt(2 pi). The log density of a standard normal z is `-z**2 / 2 - LOG_ROOT_TAU`."""
 
 
-def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
+def shuffled(values: Floats, rng: np.random.Generator, strata: Ints | None = None) -> Floats:
     """Permute each gene's values independently, so that no two genes stay related.
 
     Missing values stay in place. Otherwise, genes that were measured in the same samples would
@@ -22,6 +22,8 @@ def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
         Genes x conditions, with NaN for a missing value.
     rng : numpy.random.Generator
         The source of the permutations.
+    strata : array of int, optional
+        Each condition's stratum, as in `Dataset.strata`. Values stay within theirs.
 
     Returns
     -------
@@ -35,6 +37,11 @@ def shuffled(values: Floats, rng: np.random.Generator) -> Floats:
     >>> np.isnan(mixed).tolist(), float(np.nansum(mixed))
     ([[False, True, False, False]], 6.0)
     """
+    if strata is not None and strata.any():
+        mixed = np.empty_like(values)
+        for stratum in np.unique(strata):
+            mixed[:, strata == stratum] = shuffled(values[:, strata == stratum], rng)
+        return mixed
     mixed = rng.permuted(values, axis=1)
     if (gaps := np.isnan(values)).any():
         seen = mixed[~np.isnan(mixed)]

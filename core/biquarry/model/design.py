@@ -1,7 +1,7 @@
 """The sample design: the columns of the sample sheet whose effect is to be removed."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ def is_grouping(column: pd.Series) -> bool:
 
 def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFrame:
     """The columns as categories if they are among `groupings`, and otherwise as doubles."""
-    typed = {}
+    typed: dict[Hashable, pd.Series] = {}
     for name, column in columns.items():
         if name in groupings:
             typed[name] = column.astype(object).convert_dtypes().astype("string").astype("category")
@@ -48,4 +48,4 @@ def strata_of(design: pd.DataFrame) -> Ints:
     groups = design.select_dtypes("category")
     if not len(groups.columns):
         return np.zeros(len(design), np.int64)
-    return groups.groupby(list(groups.columns), observed=True).ngroup().to_numpy(np.int64)
+    return np.asarray(groups.groupby(list(groups.columns), observed=True).ngroup(), np.int64)

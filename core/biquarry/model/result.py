@@ -16,7 +16,7 @@ from biquarry.model import upward
 from biquarry.model.activity import Activities, ActivitySource
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, examples
-from biquarry.model.findings import Findings, Graph, Graphs  # noqa: F401
+from biquarry.model.findings import Graphs
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.text import as_html, as_text
@@ -159,7 +159,8 @@ class Result:
             }
         )
         if self.symbols is not None:
-            table["symbol"] = self.symbols.reindex(table["gene"]).to_numpy(object, na_value=None)
+            symbols = self.symbols.reindex(table["gene"])
+            table["symbol"] = symbols.astype(object).where(symbols.notna(), None).to_numpy()
         order = np.lexsort((-closeness, -np.abs(found.weights), owners))
         return table.take(order).reset_index(drop=True)
 

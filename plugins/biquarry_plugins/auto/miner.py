@@ -183,6 +183,10 @@ def _described(fit: Fit, candidates: Sequence[Candidate], groups: Ints, n_genes:
         fit.rows[order],
         np.flatnonzero(np.isin(groups, fit.columns)),
         {"surprise": fit.surprise},
-        {"sign": fit.signs[order], "strength": fit.gains[order].astype(float)},
+        {
+            "sign": fit.signs[order],
+            "weight": fit.gains[order].astype(float),
+            "strength": fit.gains[order].astype(float),
+        },
         notes={"model": fit.model, "found_by": ", ".join(finders)},
     )

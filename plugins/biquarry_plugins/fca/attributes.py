@@ -35,8 +35,8 @@ class WithAttributes(Miner):
         if not names:
             raise InputError(
                 f"No gene has an attribute. The data have ids like {examples(gene_map.ids, 3)}, "
-                f"and {self.attributes} has {examples(next(iter(sets.values())), 3)} for attributes "
-                f"like {examples(sets, 3)}. Check gene_id and attribute_prefix."
+                f"and {self.attributes} has {examples(next(iter(sets.values())), 3)} for "
+                f"attributes like {examples(sets, 3)}. Check gene_id and attribute_prefix."
             )
         return pd.DataFrame(
             np.transpose([gene_map.rows_in(sets[name]) for name in names]), data.genes, names

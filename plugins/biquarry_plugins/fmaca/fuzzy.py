@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, Pattern
-from biquarry.kit import Floats, Mask
+from biquarry.kit import Floats, Mask, standardised
 from biquarry_plugins.fmaca.clusters import Clustering
 from biquarry_plugins.fmaca.events import Item, items_of
 from biquarry_plugins.fmaca.ocdd import best_cuts, classes_of_row, smallest_interval, thirds
@@ -55,14 +55,18 @@ class FuzzyClusters:
         return [item for row in rows for item in items_of(data, row, [("labels", cut[row][0])])]
 
     def gene_sets(self) -> list[Pattern]:
-        data, crisp = self.data, self.crisp
+        """The clusters as patterns. A gene's sign is that of its correlation with the mode."""
+        data, crisp, standard = self.data, self.crisp, standardised(self.data.values)
         return [
             Pattern(
                 data.genes[members],
                 data.conditions,
                 {"mr": crisp.mr[mode]},
                 {"mode": data.genes[mode]},
-                {"weight": shares[members]},
+                {
+                    "sign": np.where(standard[members] @ standard[mode] < 0, -1, 1),
+                    "weight": shares[members],
+                },
             )
             for mode, shares, members in zip(
                 crisp.modes, self.shares.T, self.members.T, strict=True

@@ -13,6 +13,7 @@ from biquarry.api.preparation.scale import SCALES, Scale, extent_of, recognise, 
 from biquarry.model.dataset import Dataset
 from biquarry.model.design import design_digest, design_table, is_grouping
 from biquarry.model.errors import NotApplicable, examples
+from biquarry.model.storage import Dense
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
@@ -23,7 +24,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     _check_needs(data, needs)
     raw = data = _with_design(data, options.adjust_for)
     if data.is_sparse and Needs.SPARSE not in needs:
-        data = replace(data, values=data.values)
+        data = replace(data, matrix=Dense(data.values))
     scale, extent = None, None
     if options.is_automatic or options.named_steps():
         values = sampled(continuous_part(data))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from biquarry.api.mine import versions
+from biquarry.api.provenance import versions
 from biquarry.io.folder import file_digest, short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.base import Plugin, plugins_in
