@@ -37,7 +37,7 @@ def assert_follows_levels(pattern, levels, data):
         marked = has_level[levels.names.index(pattern.notes["level"])]
         marked = np.ma.masked_array(marked, np.isnan(data.values[rows]))
         contrast = marked[:, columns].mean(axis=1) - marked[:, ~columns].mean(axis=1)
-        assert pattern.gene_columns["contrast"] == pytest.approx(contrast.tolist())
+        assert pattern.gene_columns["weight"] == pytest.approx(contrast.tolist())
         return
     opposite = np.array(pattern.gene_columns.get("sign", [1] * len(rows))) < 0
     has_level[:, opposite] = has_level[::-1, opposite]

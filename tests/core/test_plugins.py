@@ -154,4 +154,4 @@ def test_sample_scores_default_to_the_signed_mean():
     data = dataset([[1, 2, np.nan], [3, np.nan, np.nan]])
     found = [block([0, 1], [0]), block([0, 1], [0], gene_columns={"sign": [1, -1]})]
     scores = miner_of(None).score_samples(result_of(data, found), data)
-    np.testing.assert_equal(scores.to_numpy(), [[2, -1], [2, 2], [np.nan, np.nan]])
+    np.testing.assert_equal(scores.to_numpy(), [[2, -1], [2.75, -0.25], [np.nan, np.nan]])

@@ -80,7 +80,7 @@ def test_damage_and_newer_formats_are_named(tmp_path):
     with pytest.raises(bq.InputError, match=r"genes\.parquet is missing, or has changed"):
         bq.load(tmp_path)
     manifest = json.loads((tmp_path / "result.json").read_text())
-    (tmp_path / "result.json").write_text(json.dumps(manifest | {"format_version": 2}))
+    (tmp_path / "result.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(bq.InputError, match="Upgrade"):
         bq.load(tmp_path)
 

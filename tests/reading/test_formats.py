@@ -229,9 +229,10 @@ def test_a_third_party_reader(cli):
 
 
 def test_public_files_have_the_shapes_in_their_manifest(public):
-    listed = re.findall(
-        r"^- `(\S+)`: (\d+) x (\d+)(.*)", (public / "MANIFEST.md").read_text(), re.M
-    )
+    listed = []
+    for section in (public / "MANIFEST.md").read_text().split("\n### "):
+        for name, *facts in re.findall(r"^- `(\S+)`: (\d+) x (\d+)(.*)", section, re.M):
+            listed.append((name if "/" in name else section.split()[0] + name, *facts))
     assert len(listed) > 50
     for name, n_genes, n_conditions, more in listed:
         if n_genes == "0":

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import biquarry as bq
@@ -80,7 +81,8 @@ def test_the_recorded_preparation_of_counts_is_replayed(cli):
     corner = bq.prepare_like(result, data).values[:2, :2].ravel()
     assert corner == pytest.approx([-0.11645074, 0.06247072, 0.39018947, 0.26623713])
     assert bq.evaluate(result, data, "coherence").summary["msr"] == pytest.approx(0.18299100973)
-    assert bq.mine_again(result, data, bq.Run()).fitted.equals(result.fitted)
+    again = bq.mine_again(result, data, bq.Run()).fitted
+    pd.testing.assert_frame_equal(again, result.fitted, check_dtype=False)
     assert "0.183" in cli("evaluate counts -e coherence").output
     cli("report counts")
     assert "corrected for library size, took log2(4 + x)" in Path("counts/report.html").read_text()

@@ -8,7 +8,8 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from biquarry.model.errors import InputError
 FORMAT_VERSION = 2
 REPORT = "report.html"  # it shows the other files, so a new one makes no different result
 STAGING, LOCK = ".biquarry-staging-", ".biquarry.lock"
+_PATIENCE = 120  # seconds to wait for the lock, which is held only while files are moved
 Writers = Mapping[str, Callable[[Path], object]]
 
 # Entries of a manifest that differ between two writings of the same thing.
@@ -85,8 +87,6 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
 
     Several processes may do this at once: each moves its files into place under the folder's lock.
     """
-    from filelock import FileLock
-
     folder = manifest.parent
     check_writable(manifest, ())
     # pandas would take a relative path such as run-12:30/a for a URL.
@@ -99,7 +99,7 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
         record = json.loads(json.dumps({"format_version": FORMAT_VERSION, **record}))
         _write_manifest(staging / manifest.name, record, files)
         if not _becomes(staging, folder):
-            with FileLock(folder / LOCK):
+            with _locked(folder):
                 _move_into(manifest, staging, record, files, overwrite)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
@@ -108,6 +108,21 @@ def publish(manifest: Path, record: Mapping[str, Any], writers: Writers, overwri
 def add_files(manifest: Path, as_read: Mapping[str, Any], writers: Writers) -> None:
     """Write more files beside a manifest, unless its result was replaced since it was read."""
     publish(manifest, as_read, writers, overwrite=False)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """A lock that leaves no file behind. That of a process that has died is taken over."""
+    from filelock import SoftFileLock, Timeout
+
+    try:
+        held = SoftFileLock(folder / LOCK).acquire(_PATIENCE)
+    except Timeout:
+        raise InputError(
+            f"Another process is writing in {folder}. If none is, delete {folder / LOCK}."
+        ) from None
+    with held:
+        yield
 
 
 def _becomes(staging: Path, folder: Path) -> bool:

@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
+"""An array of floating-point numbers."""
 Ints = NDArray[np.signedinteger[Any]]
+"""An array of signed integers, such as positions."""
 Mask = NDArray[np.bool_]
+"""An array of True and False."""
 Bits = NDArray[np.uint64]
+"""Sets as rows of 64-bit words, as `pack` gives them."""
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:

@@ -10,6 +10,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from biquarry.model.activity import weighted_means
@@ -131,6 +132,7 @@ class Miner(Plugin):
         """
         patterns, means = result.patterns, result.activities.gene_means
         scores = weighted_means(patterns, patterns.weights, data, means)
+        scores.loc[data.matrix.n_observed("sample") == 0] = np.nan
         return scores.rename_axis(columns="pattern")
 
 

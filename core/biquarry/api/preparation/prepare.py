@@ -82,7 +82,9 @@ def _steps(
     if options.adjust_for:  # on the log scale
         include(_step(defaults.ADJUST), [defaults.CENTER, defaults.SCALE, defaults.IMPUTE])
     if options.top_genes:  # on the final scale, but before all variances are made equal
-        include(_step(defaults.TOP_GENES, count=options.top_genes), [defaults.SCALE])
+        include(
+            _step(defaults.TOP_GENES, count=options.top_genes), [defaults.SCALE, defaults.IMPUTE]
+        )
     if Needs.COMPLETE in needs and np.isnan(data.matrix.stored).any():
         include(_step(defaults.IMPUTE), [])
     return steps
