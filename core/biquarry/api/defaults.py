@@ -4,8 +4,9 @@ MINER = "auto"
 GENE_SET_EVALUATOR = "enrichment"
 
 # The steps of preparation. docs/preparation.md says when each one runs.
-STEPS_FOR_COUNTS = ["drop-unread", "library-size", "log2p4"]
-LOG, SMOOTH_LOG = "log2", "asinh"
+DROP_EMPTY_SAMPLES, ZEROS_MISSING = "drop-empty-samples", "zeros-missing"
+DROP_UNREAD, LOG_COUNTS = "drop-unread", "log-counts"
+LOG, SMOOTH_LOG, CENTER_SAMPLES = "log2", "asinh", "center-samples"
 DROP_CONSTANT, CENTER, SCALE, IMPUTE = "drop-constant", "center", "scale", "impute"
 ADJUST, TOP_GENES = "adjust", "top-genes"
 SHORTHANDS = {"centre": [CENTER], "zscore": [CENTER, SCALE], "none": []}

@@ -17,4 +17,5 @@ def facts(data: Dataset, miner: Miner, options: PreparationOptions) -> Iterator[
         yield "Preparation", f"{miner.name} does not apply. {reason}"
     else:
         yield "Preparation", preparation.record["summary"]
+        yield from (("Warning", warning) for warning in preparation.record["warnings"])
         yield "Prepared", f"{dict(prepared.facts())['Matrix']}, for {miner.name}"

@@ -27,7 +27,9 @@ def tell_of_preparation(preparation: Preparation, tell: Callable[[int, str], obj
     record = preparation.record
     is_unasked = record["transform"] == "auto" and record["steps"]
     tell(logging.WARNING if is_unasked else logging.INFO, record["summary"])
-    return [record["summary"]]
+    for warning in record["warnings"]:
+        tell(logging.WARNING, warning)
+    return [record["summary"], *record["warnings"]]
 
 
 def now() -> str:

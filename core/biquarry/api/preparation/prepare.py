@@ -1,5 +1,6 @@
 """Choosing the steps of a preparation, and fitting them to data."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,22 +10,38 @@ from biquarry.api import defaults
 from biquarry.api.contracts import checked_learning
 from biquarry.api.preparation.fitted import Preparation, applied, as_columns, continuous_part
 from biquarry.api.preparation.options import PreparationOptions
-from biquarry.api.preparation.scale import SCALES, Scale, extent_of, recognise, sampled
+from biquarry.api.preparation.sample_checks import confounding, doubtful_samples
+from biquarry.api.preparation.scale import (
+    SCALES,
+    Scale,
+    extent_of,
+    recognise,
+    sampled,
+    zeros_are_gaps,
+)
 from biquarry.model.dataset import Dataset
 from biquarry.model.design import design_digest, design_table, is_grouping
-from biquarry.model.errors import NotApplicable, examples
+from biquarry.model.errors import InputError, NotApplicable, examples
 from biquarry.model.storage import Dense
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
 
+_LEAST_DEPTH = 0.005  # of the median library: a failed one, whose few reads say nothing
+# Log ratios come normalised, and keep their zero unless their levels differ by this share of a
+# typical gene's spread. Published two-colour compendia reach 0.3.
+_RATIO_LEVELS = 0.35
+_SIZES = 1e-35, 1e35  # kernels work in single precision, which ends at 1e38
+
 
 def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Dataset, Preparation]:
     """The data prepared for a plugin with these needs, and the preparation that did it."""
     _check_needs(data, needs)
+    _check_sizes(data)
     raw = data = _with_design(data, options.adjust_for)
     if data.is_sparse and Needs.SPARSE not in needs:
         data = replace(data, matrix=Dense(data.values))
+    notes = [*confounding(data)] if options.adjust_for else []
     scale, extent = None, None
     if options.is_automatic or options.named_steps():
         values = sampled(continuous_part(data))
@@ -41,7 +58,11 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
             taken.append(step)
             columns |= as_columns(step, learnt)
             data = after
+        if not len(data.conditions):
+            raise InputError("Every sample is empty: the matrix has only zeros or missing values.")
 
+    if options.is_automatic and scale != "discrete values" and len(data.genes):
+        notes += doubtful_samples(raw, continuous_part(data), scale == "counts")
     how = "Recognised" if options.scale == "auto" else "Took the values for"
     found = f"{how} {scale}" if options.is_automatic else "As asked"
     record = options.record() | {
@@ -50,6 +71,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         "steps": [step.name for step in taken],
         "params": {step.name: step.params() for step in taken if step.params()},
         "summary": f"{found}: {', '.join(phrases) or 'left the values as they are'}.",
+        "warnings": notes,
     }
     if options.adjust_for:
         groupings = [*raw.design.select_dtypes("category").columns]
@@ -72,7 +94,7 @@ def _steps(
     """The automatic or the named steps, with those that other options and the needs add."""
     steps = options.named_steps()
     if scale and options.is_automatic:
-        steps = [_step(name) for name in _automatic(scale, continuous_part(data), needs)]
+        steps = [*_automatic(scale, continuous_part(data), needs)]
 
     def include(step: Transform, before: list[str]) -> None:
         names = [each.name for each in steps]
@@ -94,20 +116,34 @@ def _step(name: str, **params: object) -> Transform:
     return registry().create(Transform, name, params)
 
 
-def _automatic(scale: Scale, data: Dataset, needs: Needs) -> list[str]:
+def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]:
     if scale == "discrete values":
-        return []
-    names = []
-    if scale == "counts":
-        names = [*defaults.STEPS_FOR_COUNTS]
-    elif scale == "intensities":
-        names = [defaults.SMOOTH_LOG if (data.values <= 0).any() else defaults.LOG]
+        return
+    yield _step(defaults.DROP_EMPTY_SAMPLES, min_depth=_LEAST_DEPTH * (scale == "counts"))
+    if has_gaps := scale == "intensities" and zeros_are_gaps(sampled(data)):
+        yield _step(defaults.ZEROS_MISSING)
     if Needs.CENTRED in needs:
         # A constant gene would be coherent everywhere, or differ from zero by rounding alone.
-        names.insert(0, defaults.DROP_CONSTANT)
-        if scale != "log ratios":
-            names.append(defaults.CENTER)
-    return names
+        yield _step(defaults.DROP_CONSTANT)
+    if scale == "counts":
+        yield from map(_step, [defaults.DROP_UNREAD, defaults.LOG_COUNTS])
+    else:
+        if scale == "intensities":
+            is_positive = not (data.values < 0 if has_gaps else data.values <= 0).any()
+            yield _step(defaults.LOG if is_positive else defaults.SMOOTH_LOG)
+        yield _step(defaults.CENTER_SAMPLES, tolerance=_RATIO_LEVELS * (scale == "log ratios"))
+    if Needs.CENTRED in needs and scale != "log ratios":
+        yield _step(defaults.CENTER)
+
+
+def _check_sizes(data: Dataset) -> None:
+    ends = (end.reduce(data.matrix.stored, None, initial=0) for end in (np.fmin, np.fmax))
+    if (largest := max(map(abs, ends))) and not _SIZES[0] < largest < _SIZES[1]:
+        raise InputError(
+            f"The largest value has the size {largest:.3g}, which is no measurement of expression "
+            f"and cannot be computed with. Rescale the values to between {_SIZES[0]:g} and "
+            f"{_SIZES[1]:g}, or make such a value missing if it is a placeholder."
+        )
 
 
 def _check_needs(data: Dataset, needs: Needs) -> None:

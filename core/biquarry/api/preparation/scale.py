@@ -17,6 +17,9 @@ SCALES: dict[str, Scale] = {
 }
 """The scales by the names that the option `scale` takes."""
 _LOOKED_AT = 500_000  # values
+_STRAY = 0.001  # the share of negative values that may be placeholders, such as -1
+_ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with one decimal
+_FAR_ABOVE_ZERO = 100  # counts that reach 0 also have values of 1 or 2
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
 
@@ -28,23 +31,42 @@ def sampled(data: Dataset) -> Floats:
 
 def recognise(rows: Floats) -> Scale:
     """The scale of a matrix with these rows."""
-    rows = rows[(~np.isnan(rows)).any(axis=1)]
-    seen = rows[~np.isnan(rows)]
-    whole = float(np.mean(seen == np.rint(seen))) if len(seen) else 1.0
-    if whole == 1 and np.abs(seen).max(initial=0) <= 2:
+    rows = _without_empty_lines(rows)
+    if np.isin(rows[~np.isnan(rows)], [-2, -1, 0, 1, 2]).all():
         return "discrete values"
+    if np.count_nonzero(rows < 0) <= _STRAY * np.count_nonzero(rows > 0):
+        rows = _without_empty_lines(np.where(rows < 0, np.nan, rows))
+    if zeros_are_gaps(rows):
+        return "intensities"
+    seen = rows[~np.isnan(rows)]
     low, middle, high = np.quantile(seen, [0.005, 0.5, 0.995])
     skewed = high - middle > 3 * (middle - low)
-    if seen.min() >= 0 and whole > 0.999 and (skewed or _varies_like_counts(rows)):
+    whole = np.mean(np.abs(seen - np.rint(seen))[seen != 0] < 1e-6)
+    is_counted = whole > (_ESTIMATED if high > _LARGEST_LOG else 0.9)
+    if seen.min() >= 0 and is_counted and (skewed or _varies_like_counts(rows)):
         return "counts"
     if high > _LARGEST_LOG and (skewed or (seen.min() >= 0 and _varies_like_counts(rows))):
-        # Estimated counts and TPM are fractions, but unlike intensities they are often exactly 0.
+        # TPM are fractions, but unlike intensities they are often exactly 0.
         return "counts" if seen.min() == 0 and np.mean(seen == 0) > 0.005 else "intensities"
     if seen.min() >= 0 and skewed and seen.max() > 4 * np.quantile(seen[seen > 0], 0.99):
         return "intensities"  # shares of a total, whose tail is far longer than that of any log
     if low > 0 and 2 / 3 < middle < 1.5 and high - middle > 1.3 * (middle - low):
         return "intensities"  # plain ratios, around 1
     return "log ratios" if _is_around_zero(rows, seen) else "log values"
+
+
+def zeros_are_gaps(rows: Floats) -> bool:
+    """Whether there are zeros, and the other values lie so far above that none leads down to 0."""
+    rows = _without_empty_lines(rows)
+    if not (rows == 0).any() or (rows < 0).any():
+        return False
+    return bool(np.quantile(rows[rows > 0], 0.001) > _FAR_ABOVE_ZERO)
+
+
+def _without_empty_lines(rows: Floats) -> Floats:
+    """Without the genes and the samples that have no value but 0."""
+    is_set = (rows > 0) | (rows < 0)
+    return rows[is_set.any(axis=1)][:, is_set.any(axis=0)]
 
 
 def extent_of(values: Floats) -> list[float]:

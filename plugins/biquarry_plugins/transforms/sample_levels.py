@@ -1,0 +1,90 @@
+"""Each sample's overall level, such as an array's brightness, on a log scale.
+
+The model is value = gene's reference + sample's level + rest. It is fitted by least trimmed squares
+over genes (Rousseeuw and Van Driessen 2006): the levels are medians over the half of the genes
+that vary least once the levels are removed. A module of up to half of the genes is thus kept out
+of the estimate, where it would pull a plain median along.
+"""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from biquarry import Dataset, Transform
+from biquarry.kit import Floats, Mask, row_quantiles, varies
+
+FEWEST_GENES = 20  # with fewer, a sample's level cannot be told from a module
+_ROUNDS = 4  # the choice of genes hardly changes after the second
+_MOST_GENES = 4000  # the median of half of these is within 0.03 standard deviations
+
+
+class CenterSamples(Transform):
+    """Subtracts each sample's level: its median distance from the references of stable genes.
+
+    The stable genes are the half that vary least, so that a large module does not pass for a
+    level. Genes that sit on a floor, such as log(0 + 1), are not used. With under 20 genes to go
+    by, nothing is done.
+    """
+
+    name = "center-samples"
+
+    tolerance: float = Field(
+        default=0,
+        ge=0,
+        description="Do nothing if the levels' spread is under this share of a typical gene's.",
+    )
+
+    def fit(self, data: Dataset) -> pd.Series:
+        """The reference of each stable gene, and NaN for the others."""
+        references = pd.Series(np.nan, data.genes)
+        by_id = data.genes.argsort()
+        is_floored = np.count_nonzero(data.values == np.fmin.reduce(data.values, None), axis=1) > 1
+        rows = by_id[(varies(data.values) & ~is_floored)[by_id]]
+        if len(rows) >= FEWEST_GENES:
+            logs = data.values[rows := rows[:: len(rows) // _MOST_GENES + 1]]
+            own = stable_references(logs)
+            levels = levels_of(logs, own)
+            if levels.std() >= self.tolerance * np.median(np.nanstd(logs - levels, axis=1)):
+                references.iloc[rows] = own
+        return references
+
+    def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
+        if learnt.isna().all():
+            return data
+        return data.with_values(data.values - levels_of(data.values, learnt.to_numpy(float)))
+
+    def summary(self, before: Dataset, after: Dataset) -> str:
+        return "removed each sample's overall level"
+
+
+def stable_references(logs: Floats) -> Floats:
+    """The mean of each stable row once the levels are removed, and NaN for the other rows."""
+    references = _observed_means(logs)
+    for _ in range(_ROUNDS):
+        levels = levels_of(logs, references)
+        rest = logs - (levels - levels.mean())
+        references = _observed_means(rest)
+        references[~_is_stable(rest - references[:, None])] = np.nan
+    return references
+
+
+def levels_of(logs: Floats, references: Floats) -> Floats:
+    """Each sample's median distance from the references, or 0 if it has none of those rows."""
+    is_used = ~np.isnan(references)
+    if not is_used.any():
+        return np.zeros(logs.shape[1])
+    distances = logs[is_used] - references[is_used, None]
+    return np.asarray(np.nan_to_num(row_quantiles(distances.T.copy(), np.array([0.5]))[:, 0]))
+
+
+def _is_stable(residuals: Floats) -> Mask:
+    """The half of the rows with least variance. A row with few values gets a pessimistic one."""
+    n_observed = np.count_nonzero(~np.isnan(residuals), axis=1)
+    variances = np.nansum(residuals**2, axis=1) / np.maximum(n_observed - 1, 1)
+    variances[n_observed <= n_observed.max() / 3] = np.inf
+    return np.asarray(variances <= np.sort(variances)[: max(len(variances) // 2, FEWEST_GENES)][-1])
+
+
+def _observed_means(values: Floats) -> Floats:
+    n_observed = np.count_nonzero(~np.isnan(values), axis=1)
+    return np.asarray(np.nansum(values, axis=1) / np.where(n_observed, n_observed, np.nan))
