@@ -92,18 +92,19 @@ class Prediction(Evaluator):
 
     def _probabilities(self, result: Result, train: Dataset, test: Dataset) -> pd.DataFrame:
         """Test samples x classes, by the miner's own classifier if it has one."""
-        unlabelled = replace(test, label=None, condition_info=pd.DataFrame())
-        evidence = miner_of(result).score_classes(result, prepare_like(result, unlabelled))
+        evidence = miner_of(result).score_classes(result, _unlabelled(result, test))
         if evidence is None or set(evidence.columns) != set(train.labels):  # learnt other labels
             return _classified(
-                self._scores(result, train), train.labels, self._scores(result, unlabelled)
+                self._scores(result, train), train.labels, self._scores(result, test)
             )
+        evidence = evidence.reindex(test.conditions, fill_value=0)
         odds = evidence.sub(evidence.max(axis=1), axis=0).rpow(np.e)
         return odds.div(odds.sum(axis=1), axis=0)
 
     def _scores(self, result: Result, samples: Dataset) -> pd.DataFrame:
         first = result.first(self.max_patterns)
-        return miner_of(result).score_samples(first, prepare_like(result, samples))
+        scores = miner_of(result).score_samples(first, _unlabelled(result, samples))
+        return scores.reindex(samples.conditions)  # the preparation may have left some out
 
     def _cohort(self, data: Dataset) -> Dataset:
         known = class_sizes(data.labels).index
@@ -139,6 +140,12 @@ class Prediction(Evaluator):
         splitter = kind(min(self.folds, sizes.min()), shuffle=True, random_state=run.seed % 2**32)
         codes = pd.factorize(data.labels, sort=True)[0]
         return [split for split in splitter.split(codes, codes, groups) if len(split[1])]
+
+
+def _unlabelled(result: Result, samples: Dataset) -> Dataset:
+    """Prepared like the result's own data, with the design but without the sample sheet."""
+    prepared = prepare_like(result, samples)
+    return replace(prepared, label=None, condition_info=pd.DataFrame(), raw=None)
 
 
 def _labelled(data: Dataset) -> Dataset:

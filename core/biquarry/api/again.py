@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from biquarry.api.contracts import checked_activity
@@ -10,6 +11,7 @@ from biquarry.api.plugins import as_plugin
 from biquarry.api.preparation import AS_THEY_ARE, preparation_of
 from biquarry.api.read import as_dataset
 from biquarry.model.activity import weighted_means
+from biquarry.model.arrays import offsets_of
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable, examples
 from biquarry.model.result import Result
@@ -160,6 +162,8 @@ def project(result: Result, data: Dataset) -> pd.DataFrame:
         with blaming(miner := miner_of(result)):
             scores = miner.score_samples(result, prepared)
         activity = checked_activity(miner, scores, prepared, len(patterns))
+        is_present = patterns.genes.isin(prepared.genes)[patterns.gene_rows]
+        activity.loc[:, np.diff(offsets_of(is_present)[patterns.offsets]) == 0] = np.nan
     else:
         known = result.activities
         activity = weighted_means(patterns, known.weights, prepared, known.gene_means)

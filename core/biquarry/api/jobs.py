@@ -12,7 +12,7 @@ from biquarry.api.read import read_input
 from biquarry.io import store
 from biquarry.io.evaluations import evaluation_files
 from biquarry.io.export import PATTERN_FILES, result_exports
-from biquarry.io.folder import REPORT, add_files, check_writable, refuse_different
+from biquarry.io.folder import FORMAT_VERSION, REPORT, add_files, check_writable, refuse_different
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
@@ -32,7 +32,7 @@ def mine_to_folder(
 ) -> tuple[Result, Evaluation | None]:
     """Mine, perhaps evaluate, and write it all. What can be refused is refused before mining."""
     earlier = check_writable(folder / store.MANIFEST, [*PATTERN_FILES, REPORT])
-    job = miner.name, miner.params(), seed, data.digest, options.record()
+    job = FORMAT_VERSION, miner.name, miner.params(), seed, data.digest, options.record()
     if earlier and not overwrite and _job_of(earlier) != job:
         raise refuse_different(folder)
     if evaluator:
@@ -72,5 +72,6 @@ def evaluate_folder(
 
 
 def _job_of(stored: Mapping[str, Any]) -> tuple[Any, ...]:
-    asked = {k: stored["preparation"].get(k, v) for k, v in PreparationOptions().record().items()}
-    return stored["miner"], stored["requested"], stored["seed"], stored["input"]["hash"], asked
+    asked = {key: stored["preparation"].get(key) for key in PreparationOptions().record()}
+    own = (stored[key] for key in ("format_version", "miner", "requested", "seed"))
+    return *own, stored["input"]["hash"], asked

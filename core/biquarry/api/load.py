@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from biquarry.api import log
 from biquarry.api.preparation import preparation_of
 from biquarry.api.read import read_input
 from biquarry.io import store
@@ -57,6 +58,7 @@ class _FromInput:
     def activities(self, patterns: PatternSet) -> Activities:
         try:
             completed, _ = with_its_data(self.result, read_input(self.result))
-        except InputError:
+        except InputError as reason:
+            log.warning(f"The result has no activities, nor correlations with them. {reason}")
             return NotStored().activities(patterns)
         return completed.activity_source.activities(patterns)

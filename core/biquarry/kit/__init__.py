@@ -1,6 +1,7 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
+from biquarry.kit.chance import Threshold, chance_threshold, null_values
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
@@ -45,10 +46,12 @@ __all__ = [
     "Listed",
     "Mask",
     "MaxOverlap",
+    "Threshold",
     "TooManyConcepts",
     "aligned_zeros",
     "best_distinct",
     "chance_ceiling",
+    "chance_threshold",
     "cluster_patterns",
     "collect",
     "count_bits",
@@ -63,6 +66,7 @@ __all__ = [
     "maximal",
     "n_words",
     "nearest_neighbours",
+    "null_values",
     "offsets_of",
     "otsu_split",
     "pack",

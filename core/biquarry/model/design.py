@@ -10,15 +10,24 @@ from biquarry.model.arrays import Ints
 from biquarry.model.errors import InputError, examples
 
 _MOST_ALONE = 0.1  # the share of samples that may be the only one of their numbered batch
+_FEW_GROUPS = 12  # so few cost little even if they are doses or days
 
 
 def is_grouping(column: pd.Series) -> bool:
-    """Whether a column names groups. Whole numbers do if they repeat, as batch numbers do."""
+    """Whether a column names groups, rather than measuring something.
+
+    Whole numbers name groups if they repeat, and either are few, or count up from 0 or 1, or all
+    occur equally often, as the numbers of pairs do. Ages and weights do none of these.
+    """
     if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
         return True
-    numbers = column.dropna().astype(float)
-    n_alone = (numbers.value_counts() == 1).sum()
-    return bool((numbers % 1 == 0).all() and n_alone <= _MOST_ALONE * len(numbers))
+    sizes = column.dropna().astype(float).value_counts()
+    numbers = sizes.index.to_numpy()
+    if (numbers % 1).any() or (sizes == 1).sum() > _MOST_ALONE * sizes.sum():
+        return False
+    if len(numbers) <= _FEW_GROUPS or sizes.min() == sizes.max():
+        return True
+    return bool(numbers.min() in (0, 1) and numbers.max() <= len(numbers))
 
 
 def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFrame:

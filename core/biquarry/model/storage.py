@@ -183,8 +183,11 @@ class Sparse(Storage):
         return np.asarray((self._entries > 0).sum(axis=_AXIS[by]))
 
     def variances(self, by: By) -> Floats:
-        squares = self._averaged(self._entries.power(2).sum(axis=_AXIS[by]), by)
-        return np.maximum(squares - self.means(by) ** 2, 0)
+        means, entries = self.means(by), self._entries.tocoo(copy=False)
+        lines = entries.row if by == "gene" else entries.col
+        n_zeros = self.n_observed(by) - np.bincount(lines, minlength=len(means))
+        squares = np.bincount(lines, (entries.data - means[lines]) ** 2, len(means))
+        return self._averaged(squares + n_zeros * means**2, by)
 
 
 def storage_of(values: Any) -> Storage:

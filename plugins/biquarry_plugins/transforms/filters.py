@@ -57,7 +57,10 @@ class DropConstant(GeneFilter):
     dropped = "constant or empty genes"
 
     def kept(self, data: Dataset) -> Mask:
-        return data.matrix.variances("gene") > 0 if data.is_sparse else varies(data.values)
+        if not data.is_sparse:
+            return varies(data.values)
+        rounding = 1e-12 * data.matrix.means("gene")
+        return np.asarray(data.matrix.variances("gene") > rounding**2)
 
 
 class TopGenes(GeneFilter):

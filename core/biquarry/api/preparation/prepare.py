@@ -81,7 +81,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
 
 
 def _with_design(data: Dataset, names: list[str]) -> Dataset:
-    if not names:
+    if not names or [*data.design.columns] == names:  # a fold keeps the whole study's typing
         return data
     columns = pd.DataFrame({name: data.sample_column(name) for name in names})
     groupings = [name for name in names if is_grouping(columns[name])]

@@ -1,0 +1,142 @@
+"""The one test against chance: the same search on data that keep everything but the patterns."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from biquarry.kit.null import chance_ceiling
+from biquarry.kit.profiles import standardised
+from biquarry.model.arrays import Floats, Ints
+from biquarry.model.run import Run
+
+_TAIL = 25  # the best scores, to which the tail of their distribution is fitted
+_ENTRIES_AT_ONCE = 2**21
+
+
+class Threshold(NamedTuple):
+    """A score that a search of data without patterns rarely passes.
+
+    Attributes
+    ----------
+    score : float
+        Keep the patterns that score more than this.
+    error_rate : float
+        The probability that one search of such data gives any pattern that does.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> str(kit.Threshold(12.5, 0.02))
+    '12.5, which about 2% of searches pass in permuted data'
+    """
+
+    score: float
+    error_rate: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.score:.3g}, which about {100 * self.error_rate:.2g}% of searches pass in "
+            "permuted data"
+        )
+
+
+def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = None) -> Floats:
+    """Permute each gene's values so that genes become independent, and samples stay as they are.
+
+    A plain shuffle would spread a noisy, shallow or bright sample's values over all samples, and
+    such a sample would then pass for a pattern. So each sample's standardised values are first
+    dealt out among the genes, and each gene's own values are then put into the order of the ones
+    that it got (Iman and Conover 1982). This keeps each gene's distribution and the gaps exactly,
+    and each sample's level and noise closely.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+    rng : numpy.random.Generator
+        The source of the permutations.
+    strata : array of int, optional
+        Each condition's stratum, as in `Dataset.strata`. Values stay within theirs.
+
+    Returns
+    -------
+    array of float
+        The permuted copy.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> rng = np.random.default_rng(0)
+    >>> values = rng.normal(size=(2000, 30)) * np.repeat([4, 1], [1, 29])
+    >>> kit.null_values(values, rng).std(axis=0)[:3].round()
+    array([3., 1., 1.])
+    """
+    permuted = np.empty_like(values)
+    if strata is not None and strata.any():
+        for stratum in np.unique(strata):
+            permuted[:, strata == stratum] = null_values(values[:, strata == stratum], rng)
+        return permuted
+    dealt = np.ascontiguousarray(standardised(values).T, np.float32)
+    for sample, is_seen in zip(dealt, ~np.isnan(values.T), strict=True):
+        noise = 1e-4 * rng.random(np.count_nonzero(is_seen), np.float32)  # it breaks ties
+        sample[is_seen], sample[~is_seen] = rng.permutation(sample[is_seen]) + noise, np.nan
+    step = _ENTRIES_AT_ONCE // max(values.shape[1], 1) + 1
+    for rows in (slice(first, first + step) for first in range(0, len(values), step)):
+        # NaN sorts last on both sides, so the gaps stay where they are.
+        order = np.argsort(np.ascontiguousarray(dealt[:, rows].T))
+        np.put_along_axis(permuted[rows], order, np.sort(values[rows]), axis=1)
+    return permuted
+
+
+def chance_threshold(
+    search: Callable[[Floats], Floats],
+    values: Floats,
+    run: Run,
+    *,
+    strata: Ints | None = None,
+    n_searches: int = 1,
+    error_rate: float = 0.02,
+) -> Threshold:
+    """Run a search on permuted data, and find the score that it rarely reaches there.
+
+    Parameters
+    ----------
+    search : callable
+        The very search that is run on the data. From a matrix, it gives the score of every
+        distinct candidate, however poor, since the tail of those scores is extrapolated.
+    values : array of float
+        Genes x conditions. They are permuted by `null_values`.
+    run : Run
+        It gives the random numbers and shows the progress.
+    strata : array of int, optional
+        As in `Dataset.strata`.
+    n_searches : int
+        The permutations. One is enough for a search with hundreds of candidates.
+    error_rate : float
+        The probability with which data without patterns may give any.
+
+    Returns
+    -------
+    Threshold
+        Its score is minus infinity if the searches gave no candidate at all.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> def correlations(values):
+    ...     return np.corrcoef(values)[np.triu_indices(len(values), 1)]
+    >>> values = np.random.default_rng(0).normal(size=(50, 40))
+    >>> values[1] = values[0] + 0.3 * values[1]
+    >>> threshold = kit.chance_threshold(correlations, values, bq.Run(), n_searches=5)
+    >>> int(np.sum(correlations(values) > threshold.score))
+    1
+    """
+    found = [np.zeros(0)]
+    with run.progress("Searching permuted data", n_searches) as advance:
+        for _ in range(n_searches):
+            found.append(np.unique(search(null_values(values, run.rng, strata))))
+            advance()
+    best = np.sort(np.concatenate(found))[-_TAIL:]
+    score = chance_ceiling(best, n_searches, error_rate) if len(best) else -np.inf
+    return Threshold(score, error_rate)
