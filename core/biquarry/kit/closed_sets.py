@@ -54,7 +54,17 @@ class Concepts(NamedTuple):
     supports: Ints
 
     def take(self, which: Ints | Mask | slice) -> "Concepts":
-        """The concepts at these positions, or under this mask."""
+        """Select some of the concepts.
+
+        Parameters
+        ----------
+        which : ndarray or slice
+            Their positions, or a Boolean mask.
+
+        Returns
+        -------
+        Concepts
+        """
         return Concepts(self.intents[which], self.supports[which])
 
 

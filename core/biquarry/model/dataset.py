@@ -201,7 +201,23 @@ class Dataset:
         return None
 
     def sample_column(self, name: str) -> pd.Series:
-        """The column of `condition_info` with this name, or an InputError with the choices."""
+        """One column of the sample sheet.
+
+        Parameters
+        ----------
+        name : str
+            A column of `condition_info`.
+
+        Returns
+        -------
+        Series
+            Indexed by condition.
+
+        Raises
+        ------
+        InputError
+            If there is no such column. The message suggests others.
+        """
         if name not in self.condition_info:
             known = suggestion(name, self.condition_info.columns)
             raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
@@ -243,7 +259,18 @@ class Dataset:
         return pd.DataFrame(self.values, self.genes, self.conditions, copy=True)
 
     def with_values(self, values: Any) -> Self:
-        """The same genes and conditions with new values. An array is taken over, not copied."""
+        """The same genes and conditions with new values.
+
+        Parameters
+        ----------
+        values : array_like or SciPy sparse matrix
+            Genes x conditions. A NumPy array is made read-only, so that it need not be copied.
+
+        Returns
+        -------
+        Dataset
+            It keeps the annotations, but has no `origin`.
+        """
         if isinstance(values, np.ndarray):
             values.flags.writeable = False
         return self._changed(values=values)

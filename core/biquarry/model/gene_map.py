@@ -48,12 +48,32 @@ class GeneMap:
 
     @classmethod
     def of_lists(cls, column: pd.Series) -> Self:
-        """The map of a gene table's column, in which `///`, `;` or `|` parts a row's ids."""
+        """Make the map from a column of a gene table.
+
+        Parameters
+        ----------
+        column : Series
+            The ids of each row of the matrix, separated by `///`, `;` or `|`.
+
+        Returns
+        -------
+        GeneMap
+        """
         text = column.reset_index(drop=True).convert_dtypes().astype("string").dropna()
         ids = text.str.split(_SEPARATORS, regex=True).explode()
         ids = ids[ids != ""]
         return cls(ids.index.to_numpy(np.int64), pd.Index(ids, dtype=object), len(column))
 
     def rows_in(self, ids: Iterable[str]) -> Mask:
-        """Which rows have one of these ids."""
+        """Which rows have one of these ids.
+
+        Parameters
+        ----------
+        ids : iterable of str
+            Such as the members of a gene set. Unknown ids are ignored.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_rows,)
+        """
         return np.bincount(self.rows[self.ids.isin(list(ids))], minlength=self.n_rows) > 0

@@ -41,22 +41,52 @@ class Levels:
     of_steps: bool = False
 
     def mask(self, name: str) -> Mask:
-        """A boolean genes x conditions array of the entries that have the level `name`."""
+        """Which entries have a given level.
+
+        Parameters
+        ----------
+        name : str
+            One of `names`.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_genes, n_conditions)
+        """
         level = self.names.index(name)
         found: Mask = self.first == level
         return found if self.second is None else found | (self.second == level)
 
     def to_frame(self, data: Dataset) -> pd.DataFrame:
-        """The levels by name, with the ids of `data`. Two levels are joined by +; none is empty."""
+        """The name of each entry's level, as a table.
+
+        Parameters
+        ----------
+        data : Dataset
+            The data that were discretized. They supply the ids.
+
+        Returns
+        -------
+        DataFrame
+            Genes x conditions. Two levels are joined by +, and no level is an empty string.
+        """
         entries = np.array([*self.names, ""], object)[self.first]
         if self.second is not None:
             entries += np.array([*(f"+{name}" for name in self.names), ""], object)[self.second]
         return pd.DataFrame(entries, data.genes, data.conditions)
 
     def to_context(self, data: Dataset) -> pd.DataFrame:
-        """The formal context, as a boolean table of genes x attributes with the ids of `data`.
+        """The formal context, which says whether each gene has each level in each condition.
 
-        An attribute is named `CONDITION=LEVEL`, or just `CONDITION` if there is one level.
+        Parameters
+        ----------
+        data : Dataset
+            The data that were discretized. They supply the ids.
+
+        Returns
+        -------
+        DataFrame of bool
+            Genes x attributes. An attribute is named `CONDITION=LEVEL`, or just `CONDITION` if
+            there is one level.
         """
         suffixes = [f"={name}" for name in self.names] if len(self.names) > 1 else [""]
         columns = [condition + suffix for suffix in suffixes for condition in data.conditions]

@@ -73,7 +73,24 @@ class PatternSet:
 
     @classmethod
     def of(cls, patterns: Iterable[Pattern], genes: pd.Index, conditions: pd.Index) -> Self:
-        """Collect patterns whose ids are among `genes` and `conditions`."""
+        """Collect single patterns into a set.
+
+        Parameters
+        ----------
+        patterns : iterable of Pattern
+            They keep their order.
+        genes, conditions : pandas.Index
+            The ids of the matrix.
+
+        Returns
+        -------
+        PatternSet
+
+        Raises
+        ------
+        InputError
+            If a pattern has a gene or condition that is not among these ids.
+        """
         listed = list(patterns)
         rows = [_positions(p.genes, genes, "genes") for p in listed]
         columns = [_positions(p.conditions, conditions, "conditions") for p in listed]
@@ -109,7 +126,21 @@ class PatternSet:
         conditions: pd.Index,
         **parts: Any,
     ) -> Self:
-        """The inverse of `to_masks`. `parts` are further fields, such as `scores`."""
+        """Make patterns from Boolean masks. This is the inverse of `to_masks`.
+
+        Parameters
+        ----------
+        rows, columns : array_like of bool
+            Patterns x genes and patterns x conditions.
+        genes, conditions : pandas.Index
+            The ids of the matrix.
+        **parts
+            Further fields of the set, such as `scores`.
+
+        Returns
+        -------
+        PatternSet
+        """
         down, across = np.asarray(rows), np.asarray(columns)
         shapes = [(*down.shape[:1], len(ids)) for ids in (genes, conditions)]
         if not down.size and not across.size:
@@ -168,11 +199,33 @@ class PatternSet:
         return pd.to_numeric(pd.Series(self.gene_columns[name]), errors="coerce").to_numpy(float)
 
     def rows(self, number: int) -> Ints:
-        """The positions of one pattern's genes."""
+        """The positions of one pattern's genes.
+
+        Parameters
+        ----------
+        number : int
+            The pattern's number, counted from 0.
+
+        Returns
+        -------
+        ndarray of int
+            Positions in `genes`, in the pattern's own order.
+        """
         return self.gene_rows[self.offsets[number] : self.offsets[number + 1]]
 
     def columns(self, number: int) -> Ints:
-        """The positions of one pattern's conditions."""
+        """The positions of one pattern's conditions.
+
+        Parameters
+        ----------
+        number : int
+            The pattern's number, counted from 0.
+
+        Returns
+        -------
+        ndarray of int
+            Positions in `conditions`, in rising order.
+        """
         return np.flatnonzero(unpack(self.condition_bits[number], len(self.conditions)))
 
     def __len__(self) -> int:
@@ -227,7 +280,23 @@ class PatternSet:
         return rows, unpack(self.condition_bits, len(self.conditions))
 
     def over(self, genes: pd.Index, conditions: pd.Index) -> Self:
-        """The same patterns, placed in another matrix that has their genes and conditions."""
+        """The same patterns, placed in another matrix that has their genes and conditions.
+
+        Parameters
+        ----------
+        genes, conditions : pandas.Index
+            The ids of the other matrix, in its order.
+
+        Returns
+        -------
+        PatternSet
+            Its positions refer to the other matrix.
+
+        Raises
+        ------
+        InputError
+            If a pattern has a gene or condition that is not among these ids.
+        """
         if not conditions.equals(self.conditions):
             return self.of(self, genes, conditions)
         if genes.equals(self.genes):

@@ -165,7 +165,18 @@ class Result:
         return table.take(order).reset_index(drop=True)
 
     def first(self, count: int) -> Self:
-        """The same result with only its first `count` patterns."""
+        """The same result with only its first `count` patterns.
+
+        Parameters
+        ----------
+        count : int
+            The most patterns to keep.
+
+        Returns
+        -------
+        Result
+            Its tables and graphs are unchanged.
+        """
         if count >= len(self.patterns):
             return self
         return replace(self, patterns=self.patterns[:count])

@@ -48,38 +48,132 @@ class Storage(ABC):
 
     @abstractmethod
     def rows(self, genes: Selection) -> Floats:
-        """Some genes' values, by position, mask or slice, as a dense array."""
+        """Some genes' values, as a dense array.
+
+        Parameters
+        ----------
+        genes : ndarray or slice
+            Their positions, or a Boolean mask.
+
+        Returns
+        -------
+        ndarray
+            These genes x all samples.
+        """
 
     @abstractmethod
     def take(self, genes: Selection, samples: Selection) -> Self:
-        """Some genes in some samples, stored in the same way."""
+        """Some genes in some samples.
+
+        Parameters
+        ----------
+        genes, samples : ndarray or slice
+            Their positions, or Boolean masks.
+
+        Returns
+        -------
+        Storage
+            It is sparse if this one is.
+        """
 
     @abstractmethod
     def product(self, right: Floats) -> Floats:
-        """The matrix times an array with a row for each sample."""
+        """The matrix product `matrix @ right`, in which a missing value counts as zero.
+
+        Parameters
+        ----------
+        right : ndarray of shape (n_samples,) or (n_samples, k)
+
+        Returns
+        -------
+        ndarray of shape (n_genes,) or (n_genes, k)
+        """
 
     @abstractmethod
     def left_product(self, left: Floats) -> Floats:
-        """An array with a column for each gene times the matrix."""
+        """The matrix product `left @ matrix`, in which a missing value counts as zero.
+
+        Parameters
+        ----------
+        left : ndarray of shape (n_genes,) or (k, n_genes)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (k, n_samples)
+        """
 
     @abstractmethod
     def sums(self, by: By) -> Floats:
-        """The total of each "gene" or each "sample"."""
+        """The total of each gene or sample.
+
+        Parameters
+        ----------
+        by : {"gene", "sample"}
+            Whether to give a number for each gene or for each sample.
+
+        Returns
+        -------
+        ndarray of float
+            It is 0 where all values are missing.
+        """
 
     @abstractmethod
     def n_observed(self, by: By) -> Ints:
-        """The number of values that are not missing, for each "gene" or each "sample"."""
+        """The number of values that are not missing, for each gene or sample.
+
+        Parameters
+        ----------
+        by : {"gene", "sample"}
+            Whether to give a number for each gene or for each sample.
+
+        Returns
+        -------
+        ndarray of int
+            The zeros of a sparse matrix count as observed.
+        """
 
     @abstractmethod
     def n_positive(self, by: By) -> Ints:
-        """The number of values above zero, for each "gene" or each "sample"."""
+        """The number of values above zero, for each gene or sample.
+
+        Parameters
+        ----------
+        by : {"gene", "sample"}
+            Whether to give a number for each gene or for each sample.
+
+        Returns
+        -------
+        ndarray of int
+        """
 
     @abstractmethod
     def variances(self, by: By) -> Floats:
-        """The mean squared distance from the mean, for each "gene" or each "sample"."""
+        """The variance of each gene or sample, with the divisor n and not n - 1.
+
+        Parameters
+        ----------
+        by : {"gene", "sample"}
+            Whether to give a number for each gene or for each sample.
+
+        Returns
+        -------
+        ndarray of float
+            It is NaN where all values are missing.
+        """
 
     def means(self, by: By) -> Floats:
-        """The mean of each "gene" or each "sample". It is NaN where there are no values."""
+        """The mean of each gene or sample.
+
+        Parameters
+        ----------
+        by : {"gene", "sample"}
+            Whether to give a number for each gene or for each sample.
+
+        Returns
+        -------
+        ndarray of float
+            It is NaN where all values are missing.
+        """
         return self._averaged(self.sums(by), by)
 
     def _averaged(self, totals: Floats, by: By) -> Floats:

@@ -60,7 +60,18 @@ class Table:
     column_types: Sequence[ColumnType] = ()
 
     def text(self, position: int) -> list[str]:
-        """The column at this position as text, with an empty string for a missing entry."""
+        """One column as text.
+
+        Parameters
+        ----------
+        position : int
+            The column's position, counted from 0.
+
+        Returns
+        -------
+        list of str
+            A missing entry is an empty string.
+        """
         return [entry or "" for entry in self.columns[position].cast(pa.string()).to_pylist()]
 
 

@@ -106,11 +106,38 @@ class Miner(Plugin):
         return bool(self.requirements() & SEES_SAMPLES)
 
     def figures(self, result: Result, data: Dataset) -> Iterable[Figure]:
-        """Its own figures of a result on its prepared data, for the report and `biquarry.plot`."""
+        """The miner's own figures of a result, for the report and `biquarry.plot`.
+
+        Parameters
+        ----------
+        result : Result
+            A result of this miner.
+        data : Dataset
+            The data that it was mined from, prepared as for the miner.
+
+        Returns
+        -------
+        iterable of Figure
+            By default there are none.
+        """
         return ()
 
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
-        """For a miner that learns a classifier: samples x classes, the log evidence for each."""
+        """Score samples with the classifier that the miner learnt, if it learns one.
+
+        Parameters
+        ----------
+        result : Result
+            A result of this miner.
+        data : Dataset
+            Any samples, prepared as the result's were.
+
+        Returns
+        -------
+        DataFrame or None
+            Samples x classes, with the log evidence for each class. It is None, as by default, if
+            the result has no classifier.
+        """
         return None
 
     def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
@@ -228,7 +255,18 @@ class Transform(Plugin):
         """
 
     def summary(self, before: Dataset, after: Dataset) -> str:
-        """What it did, as a phrase for the line that tells the user of the preparation."""
+        """What it did, as a phrase for the line that tells the user of the preparation.
+
+        Parameters
+        ----------
+        before, after : Dataset
+            The data before and after this step.
+
+        Returns
+        -------
+        str
+            By default, "applied" and the name of the step.
+        """
         return f"applied {self.name}"
 
 
@@ -247,7 +285,18 @@ class Discretizer(Plugin):
 
     @abstractmethod
     def discretize(self, data: Dataset) -> Levels:
-        """The level of each value of `data`. A missing value has none."""
+        """Assign the values to levels.
+
+        Parameters
+        ----------
+        data : Dataset
+            The values to cut into levels.
+
+        Returns
+        -------
+        Levels
+            A level for each entry of the matrix. A missing value has none.
+        """
 
     def requirements(self) -> Needs:
         """What a miner that uses it needs as well."""
@@ -295,19 +344,66 @@ class Evaluator(Plugin):
         """
 
     def pattern_columns(self, evaluation: Evaluation) -> pd.DataFrame:
-        """The columns that it adds to the table of patterns, in the terminal and the report."""
+        """The columns that it adds to the table of patterns, in the terminal and the report.
+
+        Parameters
+        ----------
+        evaluation : Evaluation
+            What `evaluate` returned.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by the patterns' numbers. By default, all of `evaluation.per_pattern`.
+        """
         return evaluation.per_pattern
 
     def pattern_details(self, evaluation: Evaluation) -> Mapping[str, pd.DataFrame]:
-        """Tables by their titles, with a column `pattern`. The report shows a pattern's rows."""
+        """Tables from which the report shows, under each pattern, that pattern's rows.
+
+        Parameters
+        ----------
+        evaluation : Evaluation
+            What `evaluate` returned.
+
+        Returns
+        -------
+        mapping of str to DataFrame
+            Tables by their titles, each with a column `pattern` that holds a pattern's number. By
+            default there are none.
+        """
         return {}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterable[Figure]:
-        """Its own figures of an evaluation, for the report and `biquarry.plot`."""
+        """Its own figures of an evaluation, for the report and `biquarry.plot`.
+
+        Parameters
+        ----------
+        evaluation : Evaluation
+            What `evaluate` returned.
+        result : Result
+            The result that was evaluated.
+
+        Returns
+        -------
+        iterable of Figure
+            By default there are none.
+        """
         return ()
 
     def check(self, data: Dataset) -> None:
-        """Raise what `evaluate` would about its own inputs, before time is spent on mining."""
+        """Raise what `evaluate` would about its own inputs, before time is spent on mining.
+
+        Parameters
+        ----------
+        data : Dataset
+            The data that are about to be mined.
+
+        Raises
+        ------
+        InputError or NotApplicable
+            If an input is faulty or absent. By default, nothing is checked.
+        """
 
 
 class Source(Plugin):
@@ -326,7 +422,18 @@ class Source(Plugin):
 
     @abstractmethod
     def load(self, run: Run) -> Dataset:
-        """The data, with its truth if known."""
+        """Generate or fetch the data.
+
+        Parameters
+        ----------
+        run : Run
+            The random numbers, threads and progress display to use.
+
+        Returns
+        -------
+        Dataset
+            The data, with their truth if it is known.
+        """
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -365,12 +472,38 @@ class Reader(Plugin):
     is_fallback: ClassVar[bool] = False
 
     def recognises(self, path: Path) -> bool:
-        """Whether the file is this reader's."""
+        """Whether this reader can read a file.
+
+        Parameters
+        ----------
+        path : Path
+            The file to be read.
+
+        Returns
+        -------
+        bool
+            By default, whether its name ends in one of `suffixes`, ignoring case and any suffix of
+            compression.
+        """
         return plain_name(path).endswith(self.suffixes)
 
     @abstractmethod
     def read(self, path: Path, options: ReadOptions) -> Table | Matrix:
-        """The file's cells, or its matrix if nothing is left to find out."""
+        """Read a file, or raise an InputError that says what is wrong with it.
+
+        Parameters
+        ----------
+        path : Path
+            The file to read.
+        options : ReadOptions
+            The user's options. Call `options.check_size` before allocating a matrix.
+
+        Returns
+        -------
+        Table or Matrix
+            A Table if the core is to work out which columns hold ids, annotations and measurements,
+            or a Matrix if the format settles that.
+        """
 
 
 def plain_name(path: Path) -> str:

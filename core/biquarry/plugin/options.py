@@ -84,7 +84,18 @@ class ReadOptions(Settings):
     max_cells: int = Field(default=10**9, ge=1, description="Refuse a larger matrix.")
 
     def check_size(self, n_rows: int, n_columns: int) -> None:
-        """Raise an InputError if a matrix exceeds `max_cells`. Call it before allocating one."""
+        """Refuse a matrix that is too large. Call this before allocating one.
+
+        Parameters
+        ----------
+        n_rows, n_columns : int
+            The shape of the matrix, or of the part that has been read so far.
+
+        Raises
+        ------
+        InputError
+            If it has more than `max_cells` entries.
+        """
         if n_rows * n_columns > self.max_cells:
             raise InputError(
                 f"It has at least {n_rows:,} x {n_columns:,} entries, and the limit is "
@@ -93,5 +104,16 @@ class ReadOptions(Settings):
             )
 
     def names_column(self, name: str) -> bool:
-        """Whether a column must stay text, because an option gives it a role."""
+        """Whether a column must stay text, because an option gives it a role.
+
+        Parameters
+        ----------
+        name : str
+            The column's name in the header.
+
+        Returns
+        -------
+        bool
+            Whether `id_column`, `label`, `annotations` or `categorical` names it.
+        """
         return name in (self.id_column, self.label, *self.annotations, *self.categorical)
