@@ -26,7 +26,10 @@ def condition_matrix(patterns: PatternSet) -> Floats:
 
 
 class Matching:
-    """Found patterns (rows) against reference ones (columns). Nothing found scores 0."""
+    """Compares found patterns with reference patterns. If none were found, the scores are 0.
+
+    Each table of similarities has a row for each found pattern and a column for each reference one.
+    """
 
     def __init__(self, found: PatternSet, reference: PatternSet) -> None:
         self.found = found.over(reference.genes, reference.conditions)
@@ -34,23 +37,31 @@ class Matching:
 
     @cached_property
     def gene_jaccard(self) -> Floats:
+        """The Jaccard index of each pair of patterns, as sets of genes."""
         return _jaccard(self._shared_genes, self.found.n_genes, self.reference.n_genes)
 
     @cached_property
     def cell_jaccard(self) -> Floats:
-        return _jaccard(self._shared_cells, _areas(self.found), _areas(self.reference))
+        """The Jaccard index of each pair of patterns, as sets of entries of the matrix."""
+        return _jaccard(self._shared_entries, _areas(self.found), _areas(self.reference))
 
     def ce(self) -> float:
-        """1 minus the clustering error: the cells of the best one-to-one matching, over the union.
+        """1 minus the clustering error.
 
-        A cell counts in the union as often as the side with more patterns on it covers it.
+        It is the number of entries shared under the best one-to-one matching, divided by the size
+        of the union. An entry that lies in m found patterns and n reference patterns counts max(m,
+        n) times in the union.
         """
         on_both = np.minimum(_cover(self.found), _cover(self.reference)).sum()
         union = _areas(self.found).sum() + _areas(self.reference).sum() - on_both
-        return _best_total(self._shared_cells) / max(float(union), 1)
+        return _best_total(self._shared_entries) / max(float(union), 1)
 
     def consensus(self) -> float:
-        """The best one-to-one total of cell Jaccard indexes, over the larger number of patterns."""
+        """The consensus score.
+
+        It is the total Jaccard index of entries under the best one-to-one matching, divided by the
+        number of patterns in the larger set.
+        """
         return _best_total(self.cell_jaccard) / max(*self.cell_jaccard.shape, 1)
 
     @cached_property
@@ -59,7 +70,7 @@ class Matching:
         return np.asarray(shared.toarray(), float)
 
     @cached_property
-    def _shared_cells(self) -> Floats:
+    def _shared_entries(self) -> Floats:
         conditions = condition_matrix(self.found) @ condition_matrix(self.reference).T
         return np.asarray(self._shared_genes * conditions)
 
@@ -79,7 +90,7 @@ def _jaccard(shared: Floats, rows: Ints, columns: Ints) -> Floats:
 
 
 def _cover(patterns: PatternSet) -> Floats:
-    """For each cell of the matrix, the number of patterns that hold it."""
+    """For each entry of the matrix, the number of patterns that hold it."""
     cover = np.zeros((len(patterns.genes), len(patterns.conditions)))
     size = max(_PATTERNS_AT_ONCE, len(patterns.genes))
     for first in range(0, len(patterns), size):

@@ -17,15 +17,17 @@ class Overview(Evaluator):
         "max_genes": Measure("neither", "The most genes in a pattern."),
         "median_conditions": Measure("neither", "The median number of conditions in a pattern."),
         "genes_covered": Measure("higher", "Genes that are in some pattern."),
-        "cells_covered": Measure("higher", "Cells that are in some pattern."),
-        "redundancy": Measure("lower", "1 minus the cells covered over the patterns' total cells."),
+        "cells_covered": Measure("higher", "Entries of the matrix that are in some pattern."),
+        "redundancy": Measure(
+            "lower", "1 minus the entries covered over the sum of the patterns' entries."
+        ),
     }
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         patterns = result.patterns
         sizes = patterns.to_frame()[["n_genes", "n_conditions"]]
         sizes = sizes.assign(n_cells=patterns.n_genes * patterns.n_conditions)
-        covered, total = _cells_covered(patterns), sizes["n_cells"].sum()
+        covered, total = _entries_covered(patterns), sizes["n_cells"].sum()
         summary = {
             "n_patterns": len(patterns),
             "median_genes": sizes["n_genes"].median(),
@@ -38,7 +40,7 @@ class Overview(Evaluator):
         return Evaluation(summary, sizes)
 
 
-def _cells_covered(patterns: PatternSet) -> int:
+def _entries_covered(patterns: PatternSet) -> int:
     covered = np.zeros((patterns.condition_bits.shape[1], len(patterns.genes)), np.uint64)
     for by_gene, word in zip(covered, patterns.condition_bits.T, strict=True):
         np.bitwise_or.at(by_gene, patterns.gene_rows, np.repeat(word, patterns.n_genes))

@@ -60,7 +60,8 @@ class Significance(GeneSetParams):
                 advance()
         p = empirical_p(real, np.array([null.max(initial=-np.inf) for null in nulls]))
         pooled, order = np.concatenate(nulls), np.argsort(real)
-        # At each strength: the patterns that a shuffle has there or above, over the data's.
+        # The false discovery rate at a strength is the mean number of patterns at least that
+        # strong in a shuffle, divided by their number in the data.
         by_chance = empirical_p(real, pooled) * (len(pooled) + 1) / (self.shuffles + 1)
         fdr = np.minimum(by_chance / (len(real) - np.searchsorted(real[order], real)), 1)
         fdr[order] = np.minimum.accumulate(fdr[order])
@@ -75,7 +76,11 @@ class Significance(GeneSetParams):
     def _against_random(
         self, patterns: PatternSet, annotation: Annotation, run: Run
     ) -> tuple[Floats, pd.DataFrame]:
-        """Each pattern's empirical p, and the share enriched beside that of random results."""
+        """Compare each pattern's best enrichment with that of random gene sets of its size.
+
+        Returns each pattern's empirical p-value, and a table of the share of patterns that are
+        enriched at each threshold, beside the mean and the highest share among random results.
+        """
         lists = annotation.universe.lists(patterns)
         real, p = annotation.best_p(lists, run), np.ones(len(patterns))
         n_enriched = np.zeros((len(THRESHOLDS), self.random_sets))
@@ -96,8 +101,9 @@ class Significance(GeneSetParams):
 def strengths(patterns: PatternSet, data: Dataset) -> Floats:
     """A z-score of how far each pattern's genes move together, whichever miner found it.
 
-    Genes are standardised and given their `sign`. For k unrelated ones, the square of a condition's
-    sum over k is a chi-square of one degree, and these add up over the conditions.
+    Each gene is standardised and multiplied by its `sign`. If s is the sum of k unrelated genes in
+    one condition, s^2 / k is about chi-squared with one degree of freedom. Its total T over the
+    pattern's d conditions then has mean d and variance 2d, and the score is (T - d) / sqrt(2d).
     """
     standard = standardised(data.values)
     size = max(1, _ENTRIES_AT_ONCE // len(data.conditions))

@@ -1,4 +1,4 @@
-"""Whether the patterns come back."""
+"""Whether the same patterns are found again with other seeds, or from fewer samples."""
 
 from dataclasses import replace
 
@@ -24,8 +24,8 @@ class Stability(Evaluator):
     }
 
     repeats: int = Field(default=5, ge=1, description="Runs of each of the two kinds.")
-    share: float = Field(default=0.8, gt=0, lt=1, description="The conditions that a resample has.")
-    max_patterns: int = Field(default=500, ge=1, description="Compare only the first so many.")
+    share: float = Field(default=0.8, gt=0, lt=1, description="The share of conditions resampled.")
+    max_patterns: int = Field(default=500, ge=1, description="The most patterns to compare.")
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         if not len(result.patterns):
@@ -55,5 +55,6 @@ class Stability(Evaluator):
 
 
 def _agreement(similarity: Floats) -> float:
+    """The harmonic mean of recovery and relevance, from a table of Jaccard indexes."""
     recovery, relevance = mean_best(similarity, "reference"), mean_best(similarity, "found")
     return 2 * recovery * relevance / (recovery + relevance) if recovery else 0.0

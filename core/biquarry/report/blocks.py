@@ -13,12 +13,17 @@ from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.result import Result
 
-MOST_GENES, MOST_CONDITIONS = 200, 200  # the latter on each side
+# The limit on conditions applies separately to those inside and outside the pattern.
+MOST_GENES, MOST_CONDITIONS = 200, 200
 
 
 @dataclass(frozen=True)
 class Block:
-    """`rows` and `columns` are positions in the data. The first `n_inside` columns are its own."""
+    """The submatrix that is drawn for one pattern.
+
+    `rows` and `columns` are positions in the data. The first `n_inside` columns are conditions of
+    the pattern, and the rest are shown for comparison.
+    """
 
     rows: Ints
     columns: Ints
@@ -27,7 +32,7 @@ class Block:
     errors: Mask
     signs: Floats
     limit: float
-    """The colour scale runs from minus this to plus this."""
+    """The colour scale runs from `-limit` to `limit`."""
 
 
 class Blocks:
@@ -40,7 +45,11 @@ class Blocks:
 
     @cached_property
     def is_centred(self) -> bool:
-        """If not, each gene's mean is taken off, so that the middle colour means something."""
+        """Whether the values lie around zero.
+
+        If they do not, each gene's mean is subtracted for drawing, so that the middle of the colour
+        scale stands for a typical value.
+        """
         sample = self.data.values[:: max(self.data.values.size // 10**6, 1)]
         return bool(np.sum(sample < 0) >= 0.2 * np.sum(sample > 0))
 
@@ -49,7 +58,7 @@ class Blocks:
         return "prepared value" if self.is_centred else "value minus the gene's mean"
 
     def block(self, number: int, most_genes: int = MOST_GENES) -> Block:
-        """A large pattern is thinned evenly, so that what is drawn stands for all of it."""
+        """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
         if not 0 <= number < len(self.patterns):
             raise InputError(f"There is no pattern {number}: there are {len(self.patterns):,}.")
         one = self.patterns[number : number + 1]
@@ -57,7 +66,8 @@ class Blocks:
         values = self.data.values[one.gene_rows[kept]]
         signs = np.sign(one.signs[kept])
         inside = unpack(one.condition_bits[0], values.shape[1])
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty genes
+        # NumPy warns about the mean of a gene or condition whose values are all missing.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             values = values if self.is_centred else values - np.nanmean(values, 1, keepdims=True)
             profile = np.nanmean(values * signs[:, None], axis=0)
             rows = np.lexsort((-np.nanmean(values[:, inside], axis=1), -signs))
@@ -65,14 +75,14 @@ class Blocks:
         if self.labels is not None:
             order = order[np.argsort(pd.factorize(self.labels, sort=True)[0][order], kind="stable")]
         own, others = (_thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
-        cells = np.ix_(rows, columns := np.append(own, others))
+        drawn = np.ix_(rows, columns := np.append(own, others))
         errors = np.zeros(values.shape, bool)
         if one.error_bits is not None:
             errors = unpack(one.error_bits[kept], len(inside))
-        sizes = np.abs(values[cells][~np.isnan(values[cells])])
+        sizes = np.abs(values[drawn][~np.isnan(values[drawn])])
         limit = float(np.quantile(sizes, 0.98) or sizes.max()) if sizes.any() else 1.0
         shown = one.gene_rows[kept][rows]
-        return Block(shown, columns, len(own), values[cells], errors[cells], signs[rows], limit)
+        return Block(shown, columns, len(own), values[drawn], errors[drawn], signs[rows], limit)
 
 
 def _thinned(items: Ints, most: int) -> Ints:

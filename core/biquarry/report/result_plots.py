@@ -33,11 +33,11 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     ----------
     result : Result
     data : Dataset
-        Those that it was mined from, as read.
+        The data that the result was mined from, as read.
     pattern : int
-        Its number.
+        The pattern's number.
     ax : Axes, optional
-        By default, those of a new figure.
+        The axes to draw on. By default, a new figure is made.
 
     Returns
     -------
@@ -71,17 +71,17 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
 
 
 def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """A line for each of a pattern's genes. Those that run opposite have the second colour.
+    """A line for each of a pattern's genes. Genes of sign -1 have a second colour.
 
     Parameters
     ----------
     result : Result
     data : Dataset
-        Those that it was mined from, as read.
+        The data that the result was mined from, as read.
     pattern : int
-        Its number.
+        The pattern's number.
     ax : Axes, optional
-        By default, those of a new figure.
+        The axes to draw on. By default, a new figure is made.
 
     Returns
     -------
@@ -137,7 +137,7 @@ def overlap(result: Result, first: int = 40, ax: "Axes | None" = None) -> "Axes"
     first : int
         The number of patterns to draw.
     ax : Axes, optional
-        By default, those of a new figure.
+        The axes to draw on. By default, a new figure is made.
 
     Returns
     -------
@@ -173,7 +173,7 @@ def sizes(result: Result, ax: "Axes | None" = None) -> "Axes":
     ----------
     result : Result
     ax : Axes, optional
-        By default, those of a new figure.
+        The axes to draw on. By default, a new figure is made.
 
     Returns
     -------
@@ -203,7 +203,7 @@ def figures(result: Result, data: Dataset, *evaluations: Evaluation) -> dict[str
     ----------
     result : Result
     data : Dataset
-        Those that it was mined from, as read.
+        The data that the result was mined from, as read.
     *evaluations : Evaluation
 
     Returns
@@ -230,10 +230,10 @@ def figure(
     name : str
     result : Result
     data : Dataset
-        Those that it was mined from, as read.
+        The data that the result was mined from, as read.
     *evaluations : Evaluation
     ax : Axes, optional
-        By default, those of a new figure.
+        The axes to draw on. By default, a new figure is made.
 
     Returns
     -------
@@ -256,7 +256,7 @@ def figure(
 
 
 def plugin_figures(result: Result, data: Dataset, evaluations: Any) -> Iterator[Figure]:
-    """A plugin that is not installed here adds none."""
+    """The figures of the miner and the evaluators. A plugin that is not installed adds none."""
     if miner_class_of(result):
         with blaming(miner := miner_of(result)):
             yield from miner.figures(*with_its_data(result, data))
@@ -274,10 +274,11 @@ def evaluator_of(evaluation: Evaluation) -> Evaluator | None:
 
 
 def own_figures(result: Result) -> Iterator[Figure]:
+    """The figures of overlap and sizes, which any result with several patterns gets."""
     if len(result.patterns) > 1:
         size, first = (4.6, 3.8), min(len(result.patterns), 40)
         caption = (
-            f"The first {first} patterns: shared genes below the diagonal, shared cells above."
+            f"The first {first} patterns: shared genes below the diagonal, shared entries above."
         )
         yield Figure("overlap", "Overlap", partial(overlap, result, first), caption, size)
         yield Figure("sizes", "Sizes", partial(sizes, result), "A dot is a pattern.", size)

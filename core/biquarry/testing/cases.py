@@ -13,7 +13,10 @@ ORDINARY = "ordinary data"
 
 
 def cases() -> Iterator[tuple[str, Dataset]]:
-    """Each has labels, an order, a truth and gene sets, so that no plugin lacks what it needs."""
+    """Ordinary and awkward data sets, each with its name.
+
+    Each has labels, an order, a truth and gene sets, so that no plugin lacks what it needs.
+    """
     rng = np.random.default_rng(0)
     values = rng.normal(size=(80, 24))
     values[:12, :10] = 3 + rng.normal(size=10) + 0.1 * values[:12, :10]
@@ -26,7 +29,7 @@ def cases() -> Iterator[tuple[str, Dataset]]:
         "nothing but missing values": np.full((8, 6), np.nan),
         "one gene": values[:1],
         "one condition": values[:, :1],
-        "one cell": values[:1, :1],
+        "one entry": values[:1, :1],
         "two by two": values[-2:, -2:],
         "equal values": np.full((12, 8), 2.5),
         "zeros": np.zeros((12, 8)),
@@ -41,7 +44,7 @@ def cases() -> Iterator[tuple[str, Dataset]]:
 
 def _dataset(values: Floats) -> Dataset:
     rows, columns = (np.arange(n) for n in values.shape)
-    # No id is a position, and the ids' order is not the matrix's.
+    # These ids expose a plugin that confuses ids with positions, or expects them to be sorted.
     genes = pd.Index([f"gène {-r}" for r in rows])
     conditions = pd.Index([f"c:{-c}" for c in columns])
     is_case = columns < max(len(columns) * 10 // 24, 1)

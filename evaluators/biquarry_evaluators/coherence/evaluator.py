@@ -9,11 +9,11 @@ from biquarry import Dataset, Evaluation, Evaluator, Measure, Result, Run
 from biquarry.kit import pack, squared_residues, unpack
 from biquarry_evaluators.statistics import pattern_table
 
-_CELLS_AT_ONCE = 2**20
+_ENTRIES_AT_ONCE = 2**20
 
 
 class Coherence(Evaluator):
-    """How closely each pattern's cells follow the classic models, leaving out missing values.
+    """How closely each pattern's entries follow the classic models, leaving out missing values.
 
     A measure is NaN for a pattern of one gene or one condition, where any model fits. Small
     patterns score well by chance, so compare patterns of like size.
@@ -21,7 +21,7 @@ class Coherence(Evaluator):
 
     name = "coherence"
     measures = {
-        "variance": Measure("lower", "The mean variance of a pattern's cells: 0 if constant."),
+        "variance": Measure("lower", "The mean variance of a pattern's entries: 0 if constant."),
         "msr": Measure("lower", "The mean of the mean squared residue: 0 for shifts."),
         "scaling_residue": Measure("lower", "The median scaling residue: 0 for scalings."),
         "transposed_virtual_error": Measure(
@@ -53,6 +53,7 @@ class Coherence(Evaluator):
         def measure(part: slice) -> None:
             some = patterns[part]
             owners = np.repeat(np.arange(len(some)), some.n_genes)
+            # Genes are sorted by id, so that the pairs for spearman do not depend on their order.
             rows = some.gene_rows[np.argsort(owners * len(by_id) + by_id[some.gene_rows])]
             held = (
                 some.offsets,
@@ -63,11 +64,12 @@ class Coherence(Evaluator):
             residues = squared_residues(some, values, missing)
             found[part, 1] = np.where(found[part, 0] < 0, -1, residues)
 
-        cells = int((patterns.n_genes * patterns.n_conditions).sum()) // max(len(patterns), 1)
-        run.each(measure, len(patterns), _CELLS_AT_ONCE // (cells + 64), "Measuring coherence")
+        mean_size = int((patterns.n_genes * patterns.n_conditions).sum()) // max(len(patterns), 1)
+        at_once = _ENTRIES_AT_ONCE // (mean_size + 64)
+        run.each(measure, len(patterns), at_once, "Measuring coherence")
         found[found < 0] = np.nan
         table = pattern_table(dict(zip(self.measures, found.T, strict=True)))
-        # A row or column mean near zero makes one pattern's scaling residue as large as you like.
+        # A row or column mean near zero can make a scaling residue huge, so the median is reported.
         summary = dict(table.mean()) | {
             "scaling_residue": table["scaling_residue"].dropna().median()
         }

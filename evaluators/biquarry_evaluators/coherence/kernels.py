@@ -1,6 +1,7 @@
-"""The coherence measures of one block at a time. A missing cell has the value 0 and the weight 0.
+"""The coherence measures, computed on one pattern's submatrix at a time.
 
-An undefined measure is -1.
+A missing entry has the value 0 and the weight 0, and every other entry has the weight 1. A measure
+that is undefined is given as -1.
 """
 
 import numpy as np
@@ -9,44 +10,46 @@ from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
 
 @inline
-def _means(cells: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
-    """Of the rows, of the columns, and of the whole."""
-    n_rows, n_columns = cells.shape
+def _means(entries: Floats, weights: Floats) -> tuple[Floats, Floats, float]:
+    """The mean of each row, of each column, and of all entries."""
+    n_rows, n_columns = entries.shape
     rows = np.empty(n_rows)
     columns = np.zeros(n_columns)
     counts = np.zeros(n_columns)
-    total = n_cells = 0.0
+    total = count = 0.0
     for row in range(n_rows):
         row_sum = row_count = 0.0
         for c in range(n_columns):
-            row_sum, row_count = row_sum + cells[row, c], row_count + weights[row, c]
-            columns[c], counts[c] = columns[c] + cells[row, c], counts[c] + weights[row, c]
+            row_sum, row_count = row_sum + entries[row, c], row_count + weights[row, c]
+            columns[c], counts[c] = columns[c] + entries[row, c], counts[c] + weights[row, c]
         rows[row] = row_sum / max(row_count, 1.0)
-        total, n_cells = total + row_sum, n_cells + row_count
+        total, count = total + row_sum, count + row_count
     for c in range(n_columns):
         columns[c] /= max(counts[c], 1.0)
-    return rows, columns, total / max(n_cells, 1.0)
+    return rows, columns, total / max(count, 1.0)
 
 
 @inline
 def _spread(
-    cells: Floats, weights: Floats, rows: Floats, columns: Floats, mean: float
+    entries: Floats, weights: Floats, rows: Floats, columns: Floats, mean: float
 ) -> tuple[float, float]:
     """The variance, and the scaling residue (Mukhopadhyay et al. 2009) where it is defined."""
-    squares = n_cells = residues = n_defined = 0.0
+    squares = count = residues = n_defined = 0.0
     for row in range(len(rows)):
         for c in range(len(columns)):
             expected, weight = rows[row] * columns[c], weights[row, c]
             defined = weight * (expected != 0)
-            squares += weight * (cells[row, c] - mean) ** 2
-            residues += defined * (1 - cells[row, c] * mean / (expected if expected else 1.0)) ** 2
-            n_cells, n_defined = n_cells + weight, n_defined + defined
-    return squares / n_cells if n_cells else -1.0, residues / n_defined if n_defined else -1.0
+            squares += weight * (entries[row, c] - mean) ** 2
+            residues += (
+                defined * (1 - entries[row, c] * mean / (expected if expected else 1.0)) ** 2
+            )
+            count, n_defined = count + weight, n_defined + defined
+    return squares / count if count else -1.0, residues / n_defined if n_defined else -1.0
 
 
 @inline
 def _standardising(line: Floats, weights: Floats) -> tuple[float, float]:
-    """The mean, and 1 over the standard deviation, or 0 for a constant line."""
+    """The mean of a row, and 1 over its standard deviation, or 0 if the row is constant."""
     total = count = squares = 0.0
     for c in range(len(line)):
         total, count = total + weights[c] * line[c], count + weights[c]
@@ -57,11 +60,11 @@ def _standardising(line: Floats, weights: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _virtual_error(cells: Floats, weights: Floats, virtual: Floats) -> float:
+def _virtual_error(entries: Floats, weights: Floats, virtual: Floats) -> float:
     """The mean distance of each standardised row from the standardised mean row (Pontes 2010)."""
     total = count = 0.0
-    for row in range(len(cells)):
-        line, weight = cells[row], weights[row]
+    for row in range(len(entries)):
+        line, weight = entries[row], weights[row]
         mean, factor = _standardising(line, weight)
         virtual_mean, virtual_factor = _standardising(virtual, weight)
         for c in range(len(line)):
@@ -72,7 +75,11 @@ def _virtual_error(cells: Floats, weights: Floats, virtual: Floats) -> float:
 
 @inline
 def _fill_ranks(gene: Floats, seen: Mask, rising: Ints, places: Ints, ranks: Floats) -> None:
-    """Rank a gene's observed values among the conditions that have a place. Ties get their mean."""
+    """Rank a gene's observed values in the pattern's conditions. Ties get their mean rank.
+
+    `rising` lists all conditions in rising order of the gene's values. `places` gives each
+    condition's position in the pattern, or -1 if it is outside.
+    """
     ordered, count = np.empty(len(ranks) + 1, np.int32), 0
     for column in rising:
         ordered[count] = column
@@ -87,7 +94,10 @@ def _fill_ranks(gene: Floats, seen: Mask, rising: Ints, places: Ints, ranks: Flo
 
 @inline
 def _rerank(ranks: Floats, gene: int, other_gaps: Ints, into: Floats) -> None:
-    """A gene's ranks without the conditions that another lacks. Rank 0 marks a missing value."""
+    """Rank a gene again, without the conditions `other_gaps` in which another gene is missing.
+
+    The ranks are written to `into`. Rank 0 marks a missing value.
+    """
     for c in range(len(into)):
         into[c] = ranks[gene, c]
     for gap in other_gaps:
@@ -102,7 +112,7 @@ def _rerank(ranks: Floats, gene: int, other_gaps: Ints, into: Floats) -> None:
 
 @inline
 def _correlation(a: Floats, b: Floats) -> float:
-    """The absolute correlation of two lines of ranks, which are 0 in the same places."""
+    """The absolute correlation of two genes' ranks, which are 0 (missing) in the same places."""
     count = np.float32(0)
     for c in range(len(a)):
         count += np.float32(a[c] > 0)
@@ -116,7 +126,10 @@ def _correlation(a: Floats, b: Floats) -> float:
 
 @kernel
 def _spearman(ranks: Floats, n_columns: int, max_pairs: int) -> float:
-    """Over all pairs, or `max_pairs` of them at even steps through the list of all."""
+    """The mean absolute Spearman correlation over pairs of genes.
+
+    If there are more than `max_pairs` pairs, that many are taken, evenly spread among them.
+    """
     n_genes = len(ranks)
     gaps = np.empty((n_genes, n_columns + 1), np.int32)
     n_gaps = np.zeros(n_genes, np.int32)
@@ -128,7 +141,8 @@ def _spearman(ranks: Floats, n_columns: int, max_pairs: int) -> float:
     n_pairs = n_genes * (n_genes - 1) // 2
     n_used, total, count = min(n_pairs, max_pairs), 0.0, 0
     for number in range(n_used):
-        # Pair number d * n + i is gene i with the gene d + 1 places further round a circle.
+        # With the genes in a circle, each pair is a first gene and a distance to the second.
+        # The pairs that are used are spread evenly over both.
         distance = number * n_pairs // n_used // n_genes
         first = number * n_genes // min(n_used, n_genes) % n_genes
         second = (first + distance + 1) % n_genes
@@ -151,7 +165,12 @@ def fill_measures(
     max_pairs: int,
     found: Floats,
 ) -> None:
-    """Each pattern's row of measures in the evaluator's order, but for the squared residue."""
+    """Fill a row of `found` for each pattern, in the order of `Coherence.measures`.
+
+    Column 1, the mean squared residue, is left to the caller. `seen` marks the values that are not
+    missing, and `rising` sorts each gene's values. Pattern i has the genes
+    `genes[offsets[i]:offsets[i + 1]]` and the conditions marked in `conditions[i]`.
+    """
     places, columns = np.empty(values.shape[1], np.int32), np.empty(values.shape[1], np.int32)
     for number in range(len(found)):
         rows, n_columns = genes[offsets[number] : offsets[number + 1]], 0
@@ -162,17 +181,20 @@ def fill_measures(
         found[number] = -1.0
         if len(rows) < 2 or n_columns < 2:
             continue
-        block, turned = np.empty((2, len(rows), n_columns)), np.empty((2, n_columns, len(rows)))
-        ranks = np.zeros((len(rows), 32 * -(-n_columns // 32)), np.float32)  # whole vectors
+        # Layer 0 holds the values, and layer 1 their weights.
+        block = np.empty((2, len(rows), n_columns))
+        transposed = np.empty((2, n_columns, len(rows)))
+        # Rows are padded to a multiple of 32, so that loops over them use whole SIMD vectors.
+        ranks = np.zeros((len(rows), 32 * -(-n_columns // 32)), np.float32)
         for row, gene in enumerate(rows):
             for c in range(n_columns):
-                block[0, row, c] = turned[0, c, row] = values[gene, columns[c]]
-                block[1, row, c] = turned[1, c, row] = seen[gene, columns[c]]
+                block[0, row, c] = transposed[0, c, row] = values[gene, columns[c]]
+                block[1, row, c] = transposed[1, c, row] = seen[gene, columns[c]]
             _fill_ranks(values[gene], seen[gene], rising[gene], places, ranks[row])
         row_means, column_means, mean = _means(block[0], block[1])
         found[number, 0], found[number, 2] = _spread(
             block[0], block[1], row_means, column_means, mean
         )
-        found[number, 3] = _virtual_error(turned[0], turned[1], row_means)
+        found[number, 3] = _virtual_error(transposed[0], transposed[1], row_means)
         found[number, 4] = _virtual_error(block[0], block[1], column_means)
         found[number, 5] = _spearman(ranks, n_columns, max_pairs)

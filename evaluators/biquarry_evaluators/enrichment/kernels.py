@@ -1,4 +1,8 @@
-"""The hypergeometric test of gene lists against all the sets that they touch."""
+"""The hypergeometric test of gene lists against every gene set that they overlap.
+
+X is the number of hits when a list of `drawn` genes is compared with a set of `size` genes.
+`log_factorials[n]` is ln n!, for n from 0 to the number of genes in the universe.
+"""
 
 import numpy as np
 
@@ -7,6 +11,7 @@ from biquarry.kit import Floats, Ints, inline, kernel
 
 @inline
 def _log_pmf(hits: int, size: int, drawn: int, log_factorials: Floats) -> float:
+    """The natural logarithm of P(X = hits)."""
     f, total = log_factorials, len(log_factorials) - 1
     inside = f[size] - f[hits] - f[size - hits]
     outside = f[total - size] - f[drawn - hits] - f[total - size - drawn + hits]
@@ -15,7 +20,11 @@ def _log_pmf(hits: int, size: int, drawn: int, log_factorials: Floats) -> float:
 
 @inline
 def _upper_tail(hits: int, size: int, drawn: int, log_factorials: Floats) -> float:
-    """P(X >= hits), by summing away from the mean, where the terms fall, until they vanish."""
+    """P(X >= hits).
+
+    The tail that lies away from the mean is summed, because its terms fall and the sum can stop
+    once they are negligible. If that is the lower tail, the result is 1 minus its sum.
+    """
     total = len(log_factorials) - 1
     rest = total - size - drawn
     if hits <= -rest:
@@ -48,9 +57,14 @@ def fill_p_values(
     hits: Ints,
     p_values: Floats,
 ) -> None:
-    """For each list, fill a row with the sets that it touches, their hits and their p-values."""
+    """For each list, fill a row with the sets that it overlaps, their hits and their p-values.
+
+    List i has the genes `members[offsets[i]:offsets[i + 1]]`, and gene g is in the sets
+    `sets_of_gene[set_offsets[g]:set_offsets[g + 1]]`.
+    """
     counts = np.zeros(len(sizes), np.int64)
-    # Many sets have the same size and few hits, and so the same p-value.
+    # Many sets have the same size and few hits, so p-values for 1 to 7 hits are cached by set
+    # size. `known_for` holds the length of the list for which each was computed.
     known = np.zeros((len(log_factorials), 8))
     known_for = np.full((len(log_factorials), 8), -1)
     for row in range(len(offsets) - 1):

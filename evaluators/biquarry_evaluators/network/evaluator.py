@@ -24,7 +24,7 @@ from biquarry.kit import Floats, Ints, offsets_of
 from biquarry_evaluators.statistics import ALPHA, adjusted, empirical_p, pattern_table, share
 from biquarry_evaluators.universe import Universe
 
-_SMALLEST_BAND = 20  # genes of like degree to draw from
+_SMALLEST_BAND = 20  # the fewest genes of similar degree from which a random gene is drawn
 
 
 class Network(Evaluator):
@@ -69,7 +69,8 @@ class Network(Evaluator):
             fill_subgraphs(genes, offsets, neighbours, *bands, uniform, found)
             edges, largest, expected = found.T
             density, connected = edges / math.comb(len(genes), 2), largest / len(genes)
-            # The band of the hubs is wide, so the test is of edges over what the degrees predict.
+            # Hubs are few, so their band spans very different degrees. To allow for that, the
+            # statistic is the number of edges relative to what the genes' degrees predict.
             excess = edges / np.maximum(expected, 1)
             p = empirical_p(excess[:1], excess[1:])[0]
             return [density[0], density[1:].mean(), connected[0], connected[1:].mean(), p]
@@ -88,7 +89,10 @@ class Network(Evaluator):
         return Evaluation(summary, table)
 
     def _network(self, data: Dataset) -> tuple[Universe, Ints, Ints]:
-        """The matched genes, and each one's neighbours among them."""
+        """The genes that are in both the data and the network, and the edges among them.
+
+        Gene i has the neighbours `neighbours[offsets[i]:offsets[i + 1]]`.
+        """
         import networkx as nx
 
         if self.edges is None:
@@ -101,7 +105,10 @@ class Network(Evaluator):
 
 
 def _edge_list(path: Path, ids: pd.Index) -> list[tuple[str, str]]:
-    """The two columns with most of the data's genes. A header is no gene, and so does no harm."""
+    """Read the edges from the two columns that hold the most genes of the data.
+
+    A header row is read as an edge too, and is dropped later because its names match no gene.
+    """
     table = read_sheet(path, has_header=False)
     if table.shape[1] < 2:
         raise InputError(f"{path} needs two columns of genes.")
@@ -112,7 +119,10 @@ def _edge_list(path: Path, ids: pd.Index) -> list[tuple[str, str]]:
 
 
 def _degree_bands(degrees: Ints) -> tuple[Ints, Ints, Ints]:
-    """The genes by degree, each one's band, and the bands' offsets. Equal degrees stay together."""
+    """Group the genes into bands of similar degree. Genes of equal degree share a band.
+
+    Returns the genes sorted by degree, each gene's band, and where each band starts in that order.
+    """
     by_degree, ends = np.argsort(degrees, kind="stable"), [0]
     for end in offsets_of(np.unique(degrees, return_counts=True)[1]):
         if end - ends[-1] >= _SMALLEST_BAND and len(degrees) - end >= _SMALLEST_BAND:

@@ -1,4 +1,7 @@
-"""Subgraphs of a network in compressed rows."""
+"""Edge counts and connected components of gene sets in a network.
+
+Gene i has the neighbours `neighbours[offsets[i]:offsets[i + 1]]`.
+"""
 
 import numpy as np
 
@@ -9,9 +12,12 @@ from biquarry.kit import Floats, Ints, inline, kernel
 def _edges_and_component(
     genes: Ints, offsets: Ints, neighbours: Ints, state: Ints, queue: Ints
 ) -> tuple[int, int]:
-    """The edges among some genes, and the size of their largest component, breadth first."""
+    """Count the edges among some genes, and the genes in their largest connected component.
+
+    The search is breadth first. `state` is all zero before and after, and `queue` is working space.
+    """
     for gene in genes:
-        state[gene] = 1  # a member, and 2 once reached
+        state[gene] = 1  # 0 is outside the set, 1 is in it, and 2 is in it and visited
     ends = largest = 0
     for start in genes:
         if state[start] == 1:
@@ -40,9 +46,11 @@ def fill_subgraphs(
     uniform: Floats,
     found: Ints,
 ) -> None:
-    """Fill rows of edges, largest component, and the sum of degree products over all pairs.
+    """Measure the subgraph of some genes, and those of random genes of similar degree.
 
-    Row 0 is for the genes. In later rows each is swapped for a random one of its band.
+    A row of `found` gets the number of edges, the size of the largest component, and the sum of the
+    products of degrees over all ordered pairs of genes. Row 0 is for `genes`. In each later row,
+    every gene is replaced by a random one from its band of degrees.
     """
     state = np.zeros(len(band_of), np.int8)
     queue = genes.copy()

@@ -1,4 +1,8 @@
-"""Counting for FMACA. `xlogx[c]` is c ln c, and a code of -1 is a missing value."""
+"""The counting kernels of FMACA.
+
+R = I / H is the interdependence redundancy of two variables: their mutual information I divided by
+their joint entropy H. `xlogx[c]` is c ln c, and a code of -1 is a missing value.
+"""
 
 import numpy as np
 
@@ -7,10 +11,14 @@ from biquarry.kit.intrinsics import popcount
 
 
 @inline
-def _redundancy(rows: float, columns: float, cells: float, n: int, xlogx: Floats) -> float:
-    """I / H from the sums of c ln c over a table's row totals, column totals and cells."""
-    joint = xlogx[n] - cells
-    return max(float((xlogx[n] - rows - columns + cells) / joint), 0.0) if joint > 1e-9 else 0.0
+def _redundancy(rows: float, columns: float, entries: float, n: int, xlogx: Floats) -> float:
+    """R of a contingency table of `n` samples.
+
+    `rows`, `columns` and `entries` are the sums of c ln c over its row totals, its column totals
+    and its entries.
+    """
+    joint = xlogx[n] - entries
+    return max(float((xlogx[n] - rows - columns + entries) / joint), 0.0) if joint > 1e-9 else 0.0
 
 
 @kernel
@@ -19,7 +27,9 @@ def fill_interdependence(
 ) -> None:
     """R of each of `genes` with every gene from `first_other` on, over the samples that both have.
 
-    `bits[g, level]` are the samples. Few levels are counted by their bits, and many by a histogram.
+    `bits[g, level]` marks the samples in which gene g has that level. With few levels, the
+    contingency table is counted by intersecting these bits. With many, a pass over the samples is
+    faster.
     """
     n_levels, n_words = bits.shape[1], bits.shape[2]
     by_bits = n_levels * n_levels * n_words < 2 * codes.shape[1]
@@ -30,21 +40,21 @@ def fill_interdependence(
                 table[:] = 0
                 for sample in range(codes.shape[1]):
                     table[codes[gene, sample] + 1, codes[other, sample] + 1] += 1
-            n, rows, columns, cells = 0, 0.0, 0.0, 0.0
+            n, rows, columns, entries = 0, 0.0, 0.0, 0.0
             for a in range(n_levels):
                 total = 0
                 for b in range(n_levels):
                     count = 0 if by_bits else table[a + 1, b + 1]
                     for word in range(n_words if by_bits else 0):
                         count += popcount(bits[gene, a, word] & bits[other, b, word])
-                    cells += xlogx[np.uint64(count)]
+                    entries += xlogx[np.uint64(count)]
                     total += count
                     totals[b] = count + (totals[b] if a else 0)
                 rows += xlogx[np.uint64(total)]
                 n += total
             for b in range(n_levels):
                 columns += xlogx[np.uint64(totals[b])]
-            found[place, other - first_other] = _redundancy(rows, columns, cells, n, xlogx)
+            found[place, other - first_other] = _redundancy(rows, columns, entries, n, xlogx)
 
 
 @kernel
@@ -59,22 +69,26 @@ def fill_multiple_redundancy(table: Ints, members: Ints, totals: Ints) -> None:
 
 @inline
 def _interval(below: Ints, start: int, end: int, xlogx: Floats) -> tuple[float, float]:
-    """c ln c of an interval's size, and its sum over the classes."""
-    size, cells = 0, 0.0
+    """For one interval: c ln c of its number of samples, and the sum of c ln c over its classes."""
+    size, entries = 0, 0.0
     for label in range(below.shape[1]):
         count = below[end, label] - below[start, label]
-        size, cells = size + count, cells + xlogx[np.uint64(count)]
-    return float(xlogx[np.uint64(size)]), cells
+        size, entries = size + count, entries + xlogx[np.uint64(count)]
+    return float(xlogx[np.uint64(size)]), entries
 
 
 @kernel
 def best_partition(
     below: Ints, max_intervals: int, min_size: int, xlogx: Floats, cuts: Ints
 ) -> tuple[int, float]:
-    """OCDD. `below[i]` counts each class before the i-th possible cut. Returns the cuts and R.
+    """Cut a gene's values into the intervals that have the highest R with the classes (OCDD).
 
-    Each round maximises I - lambda H, a sum over intervals, and then sets lambda to the R found.
-    With `max_intervals` 0 there is no bound, and one layer of the table feeds itself.
+    `below[i]` counts the samples of each class before the i-th possible cut. The chosen cuts are
+    written to `cuts`, and their number and R are returned.
+
+    Each round maximises I - lambda H, which is a sum over intervals, by dynamic programming. It
+    then sets lambda to the R found, until R stops rising. If `max_intervals` is 0, the number of
+    intervals is unbounded, and the table of scores needs only one layer.
     """
     last, n_layers = len(below) - 1, max(max_intervals, 1)
     sizes = np.zeros(len(below), np.int64)
@@ -86,21 +100,21 @@ def best_partition(
     n_cuts, best = 0, 0.0
     while True:
         for end in range(1, last + 1):
-            whole, cells = _interval(below, 0, end, xlogx)
+            whole, entries = _interval(below, 0, end, xlogx)
             for layer in range(n_layers):  # layer k has at most k + 1 intervals
-                scores[layer, end], starts[layer, end] = (1 + best) * cells - whole, 0
+                scores[layer, end], starts[layer, end] = (1 + best) * entries - whole, 0
             for start in range(1, end):
                 if sizes[start] >= min_size and sizes[end] - sizes[start] >= min_size:
-                    whole, cells = _interval(below, start, end, xlogx)
+                    whole, entries = _interval(below, start, end, xlogx)
                     for layer in range(1 if max_intervals else 0, n_layers):
-                        score = scores[max(layer - 1, 0), start] + (1 + best) * cells - whole
+                        score = scores[max(layer - 1, 0), start] + (1 + best) * entries - whole
                         if score > scores[layer, end] + 1e-9:
                             scores[layer, end], starts[layer, end] = score, start
         end, layer, count, rows, joint = last, n_layers - 1, 0, 0.0, 0.0
         while end:
-            whole, cells = _interval(below, starts[layer, end], end, xlogx)
+            whole, entries = _interval(below, starts[layer, end], end, xlogx)
             end, layer = starts[layer, end], max(layer - 1, 0)
-            rows, joint, trial[count], count = rows + whole, joint + cells, end, count + 1
+            rows, joint, trial[count], count = rows + whole, joint + entries, end, count + 1
         found = _redundancy(rows, classes, joint, sizes[last], xlogx)
         if found <= best + 1e-12:
             return n_cuts, best
@@ -111,7 +125,10 @@ def best_partition(
 
 @inline
 def _expectation(holds: Bits, event: Ints, order: int, known: Bits) -> tuple[float, float]:
-    """An event's expected count and variance, over the samples that have all its genes."""
+    """The mean and variance of an event's count if its genes are independent.
+
+    Only the samples in which none of its genes is missing are counted.
+    """
     n = 0
     for word in range(known.shape[1]):
         n += popcount(known[order, word])
@@ -137,10 +154,16 @@ def find_events(
     events: Ints,
     residuals: Floats,
 ) -> int:
-    """The events that start with one item, and whose adjusted residual is at least that large.
+    """Find the events that start with the item `first` and depart from independence.
 
-    Items are in order of gene, and `next_gene` is where the next gene's start. Rows of `events` end
-    in -1. Returns how many there are, which may be more than it took.
+    An item is a gene in one interval. An event is a combination of items of different genes. It is
+    kept if its expected count is at least `min_expected`, and its absolute adjusted residual at
+    least `threshold`. `holds` marks the samples that have each item, and `seen` those in which its
+    gene is not missing. Items are sorted by gene, and `next_gene[i]` is the first item of the gene
+    after that of item i.
+
+    Each row of `events` gets an event's items, padded with -1. Returns the number of events found.
+    If that exceeds the rows of `events`, the rest were not stored.
     """
     max_order, n_words = events.shape[1], holds.shape[1]
     event = np.zeros(max_order + 1, np.int64)
