@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit.null import chance_ceiling
+from biquarry.kit.null import chance_ceiling, shuffled
 from biquarry.kit.profiles import standardised
 from biquarry.model.arrays import Floats, Ints
 from biquarry.model.run import Run
 
+MANY_GENES = 50
+"""From so many genes on, a sample's level and noise can be told from a pattern."""
 _TAIL = 25  # the best scores, to which the tail of their distribution is fitted
 _ENTRIES_AT_ONCE = 2**21
 
@@ -48,7 +50,7 @@ def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = 
     such a sample would then pass for a pattern. So each sample's standardised values are first
     dealt out among the genes, and each gene's own values are then put into the order of the ones
     that it got (Iman and Conover 1982). This keeps each gene's distribution and the gaps exactly,
-    and each sample's level and noise closely.
+    and each sample's level and noise closely. With under 50 genes it is a plain shuffle.
 
     Parameters
     ----------
@@ -72,6 +74,8 @@ def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = 
     >>> kit.null_values(values, rng).std(axis=0)[:3].round()
     array([3., 1., 1.])
     """
+    if len(values) < MANY_GENES:
+        return shuffled(values, rng, strata)
     permuted = np.empty_like(values)
     if strata is not None and strata.any():
         for stratum in np.unique(strata):

@@ -1,4 +1,4 @@
-"""`auto`: other miners' candidates, refined under several models and scored on one scale."""
+"""`auto`: one sparse factor model, for modules of every size and for tight blocks."""
 
 from biquarry import Miner, hookimpl
 from biquarry_plugins.auto.miner import Auto

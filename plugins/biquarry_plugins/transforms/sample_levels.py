@@ -15,6 +15,7 @@ from biquarry.kit import Floats, Mask, row_quantiles, varies
 
 FEWEST_GENES = 20  # with fewer, a sample's level cannot be told from a module
 _ROUNDS = 4  # the choice of genes hardly changes after the second
+_MOST = 2 / 3  # of the genes must share the levels, where there may be none
 _MOST_GENES = 4000  # the median of half of these is within 0.03 standard deviations
 
 
@@ -31,7 +32,8 @@ class CenterSamples(Transform):
     tolerance: float = Field(
         default=0,
         ge=0,
-        description="Do nothing if the levels' spread is under this share of a typical gene's.",
+        description="Do nothing if the levels' spread is under this share of a typical gene's, "
+        "or, with any tolerance, if they steady under two thirds of the genes.",
     )
 
     def fit(self, data: Dataset) -> pd.Series:
@@ -44,7 +46,9 @@ class CenterSamples(Transform):
             logs = data.values[rows := rows[:: len(rows) // _MOST_GENES + 1]]
             own = stable_references(logs)
             levels = levels_of(logs, own)
-            if levels.std() >= self.tolerance * np.median(np.nanstd(logs - levels, axis=1)):
+            before, after = (np.nanstd(own, axis=1) for own in (logs, logs - levels))
+            is_large = levels.std() >= self.tolerance * np.median(after)
+            if not self.tolerance or (is_large and np.mean(after < before) > _MOST):
                 references.iloc[rows] = own
         return references
 

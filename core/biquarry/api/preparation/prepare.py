@@ -120,7 +120,7 @@ def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]
     if scale == "discrete values":
         return
     yield _step(defaults.DROP_EMPTY_SAMPLES, min_depth=_LEAST_DEPTH * (scale == "counts"))
-    if has_gaps := scale == "intensities" and zeros_are_gaps(sampled(data)):
+    if has_gaps := scale in ("counts", "intensities") and zeros_are_gaps(sampled(data)):
         yield _step(defaults.ZEROS_MISSING)
     if Needs.CENTRED in needs:
         # A constant gene would be coherent everywhere, or differ from zero by rounding alone.

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from biquarry.kit import MANY_GENES, highest, row_quantiles
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
 
@@ -19,6 +20,7 @@ SCALES: dict[str, Scale] = {
 _LOOKED_AT = 500_000  # values
 _STRAY = 0.001  # the share of negative values that may be placeholders, such as -1
 _ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with one decimal
+_DROPOUT = 0.1  # zeros in three quarters of the abundant genes; single cells have far fewer
 _FAR_ABOVE_ZERO = 100  # counts that reach 0 also have values of 1 or 2
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
@@ -36,7 +38,7 @@ def recognise(rows: Floats) -> Scale:
         return "discrete values"
     if np.count_nonzero(rows < 0) <= _STRAY * np.count_nonzero(rows > 0):
         rows = _without_empty_lines(np.where(rows < 0, np.nan, rows))
-    if zeros_are_gaps(rows):
+    if _is_far_above_zero(rows):
         return "intensities"
     seen = rows[~np.isnan(rows)]
     low, middle, high = np.quantile(seen, [0.005, 0.5, 0.995])
@@ -56,8 +58,20 @@ def recognise(rows: Floats) -> Scale:
 
 
 def zeros_are_gaps(rows: Floats) -> bool:
-    """Whether there are zeros, and the other values lie so far above that none leads down to 0."""
+    """Whether 0 means "not measured", since even the most abundant genes have it out of the blue."""
     rows = _without_empty_lines(rows)
+    if _is_far_above_zero(rows):
+        return True
+    if len(rows) < MANY_GENES:
+        return False
+    typical = row_quantiles(np.where(rows > 0, rows, np.nan), np.array([0.5]))[:, 0]
+    abundant = rows[highest(np.nan_to_num(typical), len(rows) // 10)]
+    is_common = np.quantile(np.mean(abundant == 0, axis=1), 0.25) > _DROPOUT
+    return bool(is_common and np.quantile(abundant[abundant > 0], 0.01) > _FAR_ABOVE_ZERO / 10)
+
+
+def _is_far_above_zero(rows: Floats) -> bool:
+    """Whether there are zeros, and the other values lie so far above that none leads down to 0."""
     if not (rows == 0).any() or (rows < 0).any():
         return False
     return bool(np.quantile(rows[rows > 0], 0.001) > _FAR_ABOVE_ZERO)

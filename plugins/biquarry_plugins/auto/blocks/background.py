@@ -1,4 +1,4 @@
-"""How likely each cell is if it belongs to no pattern."""
+"""How likely each entry is if it belongs to no pattern."""
 
 import math
 import warnings
@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biquarry.kit import Floats, row_quantiles, typical_spread
+from biquarry.kit import MANY_GENES, Floats, row_quantiles, typical_spread
 
 LEAST_NOISE = 0.02  # in units of a typical gene's standard deviation
 _FREEDOM = 5
-MANY_GENES = 50  # enough to tell what is typical of an array
 
 
-class Cells(NamedTuple):
-    """Conditions x genes, in units of a typical gene's standard deviation. A missing cell is 0."""
+class Entries(NamedTuple):
+    """Conditions x genes, in units of a typical gene's standard deviation. A missing entry is 0."""
 
     values: Floats
     seen: Floats
@@ -24,8 +23,12 @@ class Cells(NamedTuple):
     """Each gene's robust standard deviation."""
 
 
-def cells_of(values: Floats) -> Cells:
-    """The background is Student's t, with each gene's robust centre and scale."""
+def entries_of(values: Floats, as_read: Floats | None = None) -> Entries:
+    """The background is Student's t, with each gene's robust centre and scale.
+
+    Correcting for depth makes equal counts differ, in the same order for every gene. So ties are
+    counted in the values `as_read`, and a zero there that is no longer zero is taken as missing.
+    """
     scaled = (values / typical_spread(values)[1]).astype(np.float32)
     z, spreads = _robust_z(scaled)
     rarity = np.log(spreads) + np.zeros_like(z)
@@ -34,12 +37,14 @@ def cells_of(values: Floats) -> Cells:
         z, rarity = z / quiet, rarity + np.log(quiet)
     rarity += (_FREEDOM + 1) / 2 * np.log1p(z**2 / _FREEDOM) + 0.9686
     # A value that its gene repeats is as likely as its share says, at any precision.
-    repeats = _repeats(scaled)
+    repeats = _repeats(scaled if as_read is None else as_read.astype(np.float32))
     spikes = np.log(LEAST_NOISE * math.sqrt(math.tau) * z.shape[1] / repeats, dtype=np.float32)
     rarity = np.where(repeats > 2, np.minimum(rarity, spikes), rarity)
     seen = ~np.isnan(scaled)
-    turned_arrays = (np.where(seen, a, 0).T.astype(np.float32, "C") for a in (scaled, 1, rarity))
-    return Cells(*turned_arrays, spreads[:, 0])  # type: ignore[call-arg]
+    if as_read is not None:
+        seen &= (as_read != 0) | (values == 0)
+    transposed = (np.where(seen, a, 0).T.astype(np.float32, "C") for a in (scaled, 1, rarity))
+    return Entries(*transposed, spreads[:, 0])  # type: ignore[call-arg]
 
 
 def _robust_z(values: Floats) -> tuple[Floats, Floats]:
@@ -56,7 +61,7 @@ def _medians(values: Floats) -> Floats:
 
 
 def _repeats(values: Floats) -> Floats:
-    """For each cell, how often its row has that value."""
+    """For each entry, how often its row has that value."""
     order = np.argsort(values)
     ranked = np.take_along_axis(values, order, 1)
     starts = np.flatnonzero(np.diff(ranked, prepend=np.float32(np.nan)) != 0)

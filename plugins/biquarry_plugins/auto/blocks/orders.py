@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from biquarry.kit import Floats, Ints, log_choices, worth_naming
-from biquarry_plugins.auto.background import Cells
-from biquarry_plugins.auto.blocks import (
+from biquarry_plugins.auto.blocks.background import Entries
+from biquarry_plugins.auto.blocks.block import (
     MIN_CONDITIONS,
     MIN_GENES,
     Block,
     stands_apart,
 )
-from biquarry_plugins.auto.fit import Fit
+from biquarry_plugins.auto.blocks.fit import Fit
 
 _ROUNDS, _LONGEST = 8, 100
 _STRICTNESS = np.geomspace(0.1, 4, 30)  # the nats that one inversion costs
@@ -20,15 +20,15 @@ _STRICTNESS = np.geomspace(0.1, 4, 30)  # the nats that one inversion costs
 
 def ordered(block: Block) -> Fit | None:
     """A block's genes and conditions, chosen anew by their order alone."""
-    from biquarry_plugins.auto.block_kernels import inversions
+    from biquarry_plugins.auto.blocks.kernels import inversions
 
-    cells = block.cells
+    entries = block.entries
     rows = block.rows
     order = block.columns[np.argsort(block.profile)]
     for _ in range(_ROUNDS):
         if not MIN_CONDITIONS <= len(order) <= _LONGEST:
             return None
-        falls, rises = inversions(cells.values, cells.seen, order)
+        falls, rises = inversions(entries.values, entries.seen, order)
         faults = np.minimum(falls, rises)
         signs = np.where(falls <= rises, 1, -1)
         totals = _log_totals(len(order))
@@ -38,14 +38,15 @@ def ordered(block: Block) -> Fit | None:
         )
         before = (rows, order)
         rows = worth_naming(gains, len(rows), MIN_GENES)
-        order = _reordered(cells, rows, signs[rows], order, _STRICTNESS[best])
+        order = _reordered(entries, rows, signs[rows], order, _STRICTNESS[best])
         if all(map(np.array_equal, before, (rows, order))):
             break
     columns = np.sort(before[1])
-    n_conditions, n_genes = cells.values.shape
+    n_conditions, n_genes = entries.values.shape
     cost = log_choices(n_genes, len(rows)) + log_choices(n_conditions, len(columns))
     signs = signs[rows] * (1 if signs[rows].sum() >= 0 else -1)
-    fit = Fit("order", rows, columns, signs, gains[rows], cost + math.lgamma(len(columns) + 1))
+    evidence = np.outer(gains[rows], np.full(len(columns), 1 / len(columns)))
+    fit = Fit("order", rows, columns, signs, evidence, cost + math.lgamma(len(columns) + 1))
     return fit if stands_apart(gains, rows) else None
 
 
@@ -55,10 +56,10 @@ def _log_totals(length: int) -> Floats:
     return np.asarray(np.log(terms / terms[:, :1]).sum(axis=1))
 
 
-def _reordered(cells: Cells, rows: Ints, signs: Ints, order: Ints, strictness: float) -> Ints:
+def _reordered(entries: Entries, rows: Ints, signs: Ints, order: Ints, strictness: float) -> Ints:
     """The conditions on whose place in the order the genes agree, by that place."""
-    values = cells.values[:, rows] * signs.astype(np.float32)
-    seen = cells.seen[:, rows]
+    values = entries.values[:, rows] * signs.astype(np.float32)
+    seen = entries.seen[:, rows]
     # Conditions x the order: how many more genes are above than below.
     leads = np.array([(np.sign(values - values[c]) * seen) @ seen[c] for c in order]).T
     before = np.hstack([np.zeros((len(values), 1)), np.cumsum(leads, axis=1)])

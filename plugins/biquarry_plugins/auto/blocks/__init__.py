@@ -1,0 +1,1 @@
+"""Tight blocks: the sparser case, in which the activity is confined to some conditions."""

@@ -1,0 +1,149 @@
+"""The search for tight blocks: candidates from the modules and from other miners, refitted."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from biquarry import Dataset, InputError, Miner, Run, mine_within, miner
+from biquarry.kit import Floats, Ints, chance_threshold, filled
+from biquarry_plugins.auto.blocks.background import Entries, entries_of
+from biquarry_plugins.auto.blocks.block import settled
+from biquarry_plugins.auto.blocks.choice import choose_blocks
+from biquarry_plugins.auto.blocks.fit import Fit
+from biquarry_plugins.auto.blocks.layers import as_layers
+from biquarry_plugins.auto.blocks.orders import ordered
+from biquarry_plugins.auto.factor import Factor
+from biquarry_plugins.auto.modules import specific
+from biquarry_plugins.auto.modules.profiles import PrincipalAxes, Profiles
+
+_FROM_EACH = 40  # candidates of each source
+_N_SEEDS = 1500
+_MOST_ENTRIES = 2_000_000  # for the default members, which take seconds for each million
+_FEWEST_CONDITIONS = 12  # in fewer, a block cannot be told from a module
+_INDEPENDENT = 1.5  # times the noise edge. Generated noise gives 1.0, and real data 2 to 30
+_MOST_ZEROS = 0.25  # of counts, beyond which they are too discrete
+_LEAST_SURPRISE = 25.0  # nats; permuted data often give no tight block to set a threshold by
+_RESTARTS = 2
+
+
+class Candidate(NamedTuple):
+    source: str
+    rows: Ints
+    columns: Ints
+
+
+def may_hold_blocks(data: Dataset, profiles: Profiles, modules: Sequence[Factor]) -> bool:
+    """Whether the rest is continuous noise, unrelated between genes, as a block's model assumes."""
+    is_outside = np.ones(len(profiles.values), bool)
+    for module in modules:
+        is_outside[module.rows] = False
+    n_zeros = np.count_nonzero(_as_read(data) == 0) - np.count_nonzero(data.values == 0)
+    if len(data.conditions) < _FEWEST_CONDITIONS or n_zeros > _MOST_ZEROS * data.values.size:
+        return False
+    if is_outside.sum() < 2:
+        return True
+    scales = profiles.scales[is_outside]
+    rest = Profiles(profiles.values[is_outside] / scales[:, None], np.ones_like(scales))
+    return bool(
+        PrincipalAxes.of(rest.values).variances.max(initial=0) <= _INDEPENDENT * rest.noise_edge
+    )
+
+
+class BlockSearch:
+    """It keeps its fits, so that the modules which its blocks leave can be tried as well."""
+
+    def __init__(
+        self, data: Dataset, axes: PrincipalAxes, members: Sequence[Miner] | None, run: Run
+    ) -> None:
+        if members is None:
+            members = [miner("seed-based", max_seeds=_N_SEEDS), miner("order-preserving")]
+            members = members if data.values.size <= _MOST_ENTRIES else []
+        self.data, self.members, self.run = data, members, run
+        self.notes: list[str] = []
+        self.entries = entries_of(data.values, _as_read(data))
+        self.candidates = self._candidates(data, axes, self.notes)
+        self.fits = _fits(self.entries, self.candidates, run)
+
+    def blocks(self, modules: Sequence[Factor]) -> list[Fit]:
+        """Try these modules too, and give the blocks that beat chance and each other."""
+        every, first = np.arange(len(self.data.conditions)), modules[:_FROM_EACH]
+        more = [Candidate(m.found_by, m.rows, c) for m in first for c in (m.columns, every)]
+        self.candidates += more
+        self.fits += _fits(self.entries, more, self.run)
+        if not (fits := [fit for fit in self.fits if fit.surprise > _LEAST_SURPRISE]):
+            return []
+        return as_layers(choose_blocks(fits, self.data.values.shape, self._least), self.entries)
+
+    @cached_property
+    def _least(self) -> float:
+        data = self.data
+        threshold = chance_threshold(self._surprises, data.values, self.run, strata=data.strata)
+        return max(threshold.score, _LEAST_SURPRISE)
+
+    def _candidates(self, data: Dataset, axes: PrincipalAxes, notes: list[str]) -> list[Candidate]:
+        """The members' patterns, and sets of correlated genes."""
+        candidates, every = [], np.arange(len(data.conditions))
+        for member in self.members:
+            try:
+                found = mine_within(data, member, self.run).patterns[:_FROM_EACH]
+            except InputError as refusal:
+                notes.append(f"{member.name} gave no candidates: {refusal}")
+                continue
+            candidates += [
+                Candidate(member.name, found.rows(n), found.columns(n)) for n in range(len(found))
+            ]
+        if len(axes.variances):
+            starts = specific.starts(axes.whitened(0), _N_SEEDS, self.run)[:_FROM_EACH]
+            candidates += [Candidate("neighbours", start.rows, every) for start in starts]
+        return candidates
+
+    def _surprises(self, permuted: Floats) -> Floats:
+        axes = PrincipalAxes.of(Profiles.of(permuted).values)
+        candidates = self._candidates(self.data.with_values(permuted), axes, [])
+        fits = _fits(entries_of(permuted), candidates, self.run)
+        return np.array([fit.surprise for fit in fits]).clip(0).round(2)
+
+    def factor(self, fit: Fit) -> Factor:
+        """Its stability is how well it comes back from a random half of its genes."""
+        size = max(len(fit.rows) // 2, 3)
+        halves = [self.run.rng.permutation(fit.rows)[:size] for _ in range(_RESTARTS)]
+        again = (_best_fit(self.entries, Candidate("", rows, fit.columns)) for rows in halves)
+        stability = float(np.mean([fit.jaccard(other) for other in again]))
+        # A source has found a block if half of one of its candidates' genes are in it.
+        finders = dict.fromkeys(
+            c.source for c in self.candidates if 2 * np.isin(c.rows, fit.rows).sum() >= len(c.rows)
+        )
+        gains = fit.gains.astype(float)
+        weights = fit.signs * np.sqrt(gains.clip(1e-6) / max(gains.max(), 1e-6))
+        activity = weights @ filled(self.data.values[fit.rows])
+        return Factor(
+            fit.rows,
+            weights if activity[fit.columns].mean() >= activity.mean() else -weights,
+            gains,
+            fit.columns,
+            fit.model,
+            fit.surprise,
+            stability,
+            fit.surprise * (1 + stability),
+            ", ".join(finders),
+        )
+
+
+def _as_read(data: Dataset) -> Floats:
+    raw = data.raw or data
+    return raw.matrix.rows(raw.genes.get_indexer(data.genes))
+
+
+def _fits(entries: Entries, candidates: Sequence[Candidate], run: Run) -> list[Fit]:
+    return [
+        fit for fit in run.map(partial(_best_fit, entries), candidates, "Fitting blocks") if fit
+    ]
+
+
+def _best_fit(entries: Entries, candidate: Candidate) -> Fit | None:
+    if (found := settled(entries, candidate.rows, candidate.columns)) is None:
+        return None
+    fits = filter(None, [found[1], ordered(found[0])])
+    return max(fits, key=lambda fit: fit.surprise, default=None)

@@ -1,0 +1,1 @@
+"""Modules: genes that follow one activity, each with noise of its own."""

@@ -1,0 +1,85 @@
+"""The final list: no copies, and patterns that follow a technical property last."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from biquarry import Dataset
+from biquarry.kit import Floats, standardised
+from biquarry_plugins.auto.factor import Factor
+from biquarry_plugins.auto.modules.search import FINE, Scored
+
+# Two patterns are copies if their activities correlate so, and they share so many of the smaller's
+# genes. The correlation has a margin below 0.9, since the core treats gaps a little differently.
+_COPY_CORRELATION, _COPY_GENES = 0.895, 0.1
+_CORE = 0.2  # of a program, that a specific module must make up to stand for it
+_TECHNICAL = 0.8  # the correlation with depth or gaps, if its z-score is also above the next
+_TECHNICAL_Z = 3.3
+_LARGEST_LOG = 30
+
+
+def without_vague_programs(modules: Sequence[Scored]) -> Iterator[Scored]:
+    """Leave out a program without a natural edge if much of it is one specific module."""
+    specific = [each.module.rows for each in modules if each.resolution == FINE]
+    for each in modules:
+        rows = each.module.rows
+        smaller = (other for other in specific if len(other) < len(rows))
+        if (
+            each.resolution
+            or each.module.is_complete
+            or all(np.isin(rows, other).mean() <= _CORE for other in smaller)
+        ):
+            yield each
+
+
+def distinct(
+    factors: Sequence[Factor], values: Floats, limit: int, max_overlap: float
+) -> list[Factor]:
+    """Up to `limit` of them, in their order, skipping any that repeats an earlier one."""
+    room, chosen = min(limit, len(factors)), list[Factor]()
+    genes, conditions = (np.zeros((size, room), bool) for size in values.shape)
+    activities, sizes, areas = np.zeros((room, values.shape[1])), np.zeros(room), np.zeros(room)
+    for factor in factors:
+        if len(chosen) == room:
+            break
+        activity, size = factor.activity(values), len(factor.rows)
+        shared, area = genes[factor.rows].sum(axis=0), size * len(factor.columns)
+        is_alike = np.abs(activities @ activity) > _COPY_CORRELATION
+        is_copy = is_alike & (shared > _COPY_GENES * sizes.clip(max=size))
+        overlaps = shared * conditions[factor.columns].sum(axis=0) / areas.clip(min=area)
+        if not is_copy.any() and overlaps.max() <= max_overlap:
+            place = len(chosen)
+            genes[factor.rows, place] = conditions[factor.columns, place] = True
+            activities[place], sizes[place], areas[place] = activity, size, area
+            chosen.append(factor)
+    return chosen
+
+
+def technical_last(factors: Sequence[Factor], data: Dataset) -> list[Factor]:
+    """Mark those whose activity follows the samples' depth or share of missing values."""
+    properties = _technical_properties(data)
+    marked = []
+    for factor in factors:
+        activity, follows = factor.activity(data.values), ""
+        for name, (totals, of_genes) in properties.items():
+            # The pattern's own genes are left out, or a large one would follow itself.
+            own = totals - of_genes[factor.rows].sum(axis=0)
+            own = np.log(own.clip(1e-300)) if name == "depth" else own
+            r = min(abs(standardised(own[None])[0] @ activity) / len(own) ** 0.5, 0.999999)
+            if r > _TECHNICAL and np.arctanh(r) * (len(own) - 3) ** 0.5 > _TECHNICAL_Z:
+                follows = name
+        marked.append(replace(factor, follows=follows))
+    return sorted(marked, key=lambda factor: bool(factor.follows))
+
+
+def _technical_properties(data: Dataset) -> Mapping[str, tuple[Floats, np.ndarray]]:
+    """Each property of the samples, and each gene's part in it."""
+    parts: dict[str, np.ndarray] = {}
+    if (gaps := np.isnan(data.values)).any():
+        parts["missing values"] = gaps
+    if data.raw and np.nanmax(data.raw.values) > _LARGEST_LOG:
+        read = np.nan_to_num(data.raw.values[data.raw.genes.get_indexer(data.genes)]).clip(0)
+        # Each gene counts alike, since a few abundant ones may make up most of the reads.
+        parts["depth"] = read / read.mean(axis=1, keepdims=True).clip(1e-300)
+    return {name: (part.sum(axis=0), part) for name, part in parts.items()}
