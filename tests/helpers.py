@@ -106,6 +106,54 @@ def subtypes(seed, n_genes=10_000, sizes=(10, 30, 60, 100), overlap=False, modul
     return dataset(rng.permutation(values)), groups
 
 
+STRUCTURE_FREE = [
+    *("normal", "noisy samples", "half missing", "missing by sample", "log offsets", "brightness"),
+    *("Poisson depths", "depths", "shallow libraries", "empty library", "one negative count"),
+    *("estimated counts", "per million", "sparse counts", "zero-inflated", "six samples"),
+]
+
+
+def structure_free(kind, seed, n_module_genes=0):
+    """1,000 unrelated genes with one kind of artefact. The first few may form a module."""
+    rng = np.random.default_rng(seed)
+    shape = 1000, {"sparse counts": 150, "six samples": 6}.get(kind, 40)
+    samples, signal = np.arange(shape[1]), np.zeros(shape)
+    signal[:n_module_genes, rng.permutation(samples)[: len(samples) // 3]] = 1
+    normal = rng.normal(size=shape) + 4 * signal
+    if kind in STRUCTURE_FREE[:6]:
+        logs = rng.normal(8, 2, (1000, 1)) + 0.3 * normal + rng.normal(0, 0.3, len(samples))
+        gaps = {"half missing": 0.5, "missing by sample": rng.uniform(0, 0.7, len(samples))}
+        noisy = normal * rng.lognormal(0, 0.4, len(samples))
+        values = {"noisy samples": noisy, "log offsets": logs, "brightness": 2**logs}.get(
+            kind, normal
+        )
+        return dataset(np.where(rng.random(shape) < gaps.get(kind, 0), np.nan, values).round(3))
+    levels = rng.lognormal(3, 2, (1000, 1))
+    levels[:n_module_genes] += 20
+    levels = {"estimated counts": levels + 50, "sparse counts": levels**0.75 / 40}.get(kind, levels)
+    depths = {"shallow libraries": np.where(samples < 4, 0.1, 1), "zero-inflated": 1}
+    means = levels * depths.get(kind, 10 ** rng.uniform(-0.5, 0.5, len(samples))) * 5**signal
+    spread = {"Poisson depths": 1e-6, "sparse counts": 0.3, "zero-inflated": 0.2}.get(kind, 0.1)
+    counts = rng.poisson(rng.gamma(1 / spread, means * spread)).astype(float)
+    if kind == "empty library":
+        counts[:, 4] = 0
+    elif kind == "one negative count":
+        counts[500, 7] = -1
+    elif kind == "estimated counts":
+        counts += (rng.random(shape) < 1 / 6) * rng.random(shape)
+    elif kind == "per million":
+        counts *= 1e6 / counts.sum(axis=0)
+    elif kind == "zero-inflated":
+        counts *= rng.random(shape) > rng.uniform(0.2, 0.7, len(samples))
+    return dataset(counts.round(3))
+
+
+def module_f1(pattern, n_module_genes):
+    """The F1 of a pattern's genes against the first genes of such a Dataset."""
+    shared = sum(int(gene[1:]) < n_module_genes for gene in pattern.genes)
+    return 2 * shared / (len(pattern.genes) + n_module_genes)
+
+
 def matched_rand_index(groups, patterns):
     """The mean adjusted Rand index between each group and the pattern matched to it."""
     from scipy.optimize import linear_sum_assignment

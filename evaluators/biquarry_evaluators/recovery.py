@@ -18,6 +18,8 @@ from biquarry_evaluators.classes import class_counts
 from biquarry_evaluators.matching import Matching, mean_best
 from biquarry_evaluators.statistics import pattern_table
 
+_FEWEST_GENES, _MOST_GENES, _FIRST_PATTERNS = 5, 500, 100
+
 
 class Recovery(Evaluator):
     """How well the patterns match the true biclusters, or the samples' classes.
@@ -31,6 +33,11 @@ class Recovery(Evaluator):
         "ce": Measure("higher", "1 minus the clustering error: matched cells over all cells."),
         "recovery": Measure("higher", "The true patterns' mean best Jaccard index, by genes."),
         "relevance": Measure("higher", "The found patterns' mean best Jaccard index, by genes."),
+        "modules_recovered": Measure(
+            "higher",
+            "True gene sets of 5 to 500 genes that one of the first 100 patterns matches, one to "
+            "one, with an F1 of at least 0.5.",
+        ),
         "cell_recovery": Measure("higher", "As recovery, by cells."),
         "cell_relevance": Measure("higher", "As relevance, by cells."),
         "consensus": Measure("higher", "scikit-learn's consensus score."),
@@ -54,6 +61,7 @@ class Recovery(Evaluator):
         tables = {}
         if truth:
             matching = Matching(patterns, truth)
+            summary["modules_recovered"] = _modules_recovered(patterns, truth)
             similarities = {"": matching.gene_jaccard}
             if truth.n_conditions.any():  # known modules may be gene sets alone
                 similarities["cell_"] = matching.cell_jaccard
@@ -76,6 +84,18 @@ class Recovery(Evaluator):
         return Evaluation(
             {m: summary[m] for m in self.measures if m in summary}, per_pattern, tables
         )
+
+
+def _modules_recovered(patterns: PatternSet, truth: PatternSet) -> int:
+    """Patterns and distinct sets are matched one to one, for the largest sum of F1."""
+    from scipy.optimize import linear_sum_assignment
+
+    distinct = {np.sort(truth.rows(n)).tobytes(): n for n in reversed(range(len(truth)))}
+    truth = truth[np.sort([*distinct.values()])]
+    known = truth[(truth.n_genes >= _FEWEST_GENES) & (truth.n_genes <= _MOST_GENES)]
+    jaccard = Matching(patterns[:_FIRST_PATTERNS], known).gene_jaccard
+    f1 = 2 * jaccard / (1 + jaccard)
+    return int(np.sum(f1[linear_sum_assignment(f1, maximize=True)] >= 0.5 - 1e-12))
 
 
 def _rand_indexes(patterns: PatternSet, labels: pd.Series) -> Floats:

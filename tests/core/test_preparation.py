@@ -44,20 +44,21 @@ def scales():
     rng = np.random.default_rng(0)
     ratios, reads = rng.normal(size=(300, 20)), counts(0)[0]
     logs = rng.normal(8, 2, (300, 1)) + ratios / 2
-    counted = ["library-size", "log2p4"]
+    counted = ["log-counts"]
+    levelled = ["center-samples"]
     yield ratios, "log ratios", []
     yield np.rint(100 * ratios), "log ratios", []
     yield ratios > 0, "discrete values", []
-    yield logs, "log values", []
-    yield logs - 7, "log values", []
-    yield np.rint(25 * logs), "log values", []
+    yield logs, "log values", levelled
+    yield logs - 7, "log values", levelled
+    yield np.rint(25 * logs), "log values", levelled
     yield np.log1p(rng.poisson(0.2, (300, 20))), "log values", []
-    yield np.log2(reads + 1), "log values", []
-    yield 2**logs, "intensities", ["log2"]
-    yield 2**ratios, "intensities", ["log2"]
-    yield 2 ** (ratios / 3), "intensities", ["log2"]
-    yield reads / reads.sum(axis=0), "intensities", ["asinh"]
-    yield 2**logs + 200 * ratios, "intensities", ["asinh"]
+    yield np.log2(reads + 1), "log values", levelled
+    yield 2**logs, "intensities", ["log2", *levelled]
+    yield 2**ratios, "intensities", ["log2", *levelled]
+    yield 2 ** (ratios / 3), "intensities", ["log2", *levelled]
+    yield reads / reads.sum(axis=0), "intensities", ["asinh", *levelled]
+    yield 2**logs + 200 * ratios, "intensities", ["asinh", *levelled]
     yield reads * rng.uniform(0.9, 1.1, reads.shape), "counts", counted
     yield rng.poisson(rng.gamma(0.3, 3, (300, 1)), (300, 50)), "counts", ["drop-unread", *counted]
 
@@ -80,15 +81,13 @@ def test_public_data(public):
 
     for name in (
         "yeast/gasch2000.tsv.gz",
-        "yeast/tavazoie_cheng_church.tsv.gz",
+        "yeast/spellman1998.tsv.gz",
         "fca/chess.dat.gz",
     ):
         np.testing.assert_array_equal(*prepared(name))
     raw, logged = prepared("formats/Leukemia_hgu95av2.gct")
     assert np.abs(logged).max() < 20
-    assert (
-        np.unique(raw, return_inverse=True)[1] == np.unique(logged, return_inverse=True)[1]
-    ).all()
+    assert (np.argsort(raw, 0, kind="stable") == np.argsort(logged, 0, kind="stable")).all()
 
 
 def test_named_steps_and_top_genes():

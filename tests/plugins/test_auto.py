@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import biquarry as bq
-from biquarry_plugins.auto.background import cells_of
-from biquarry_plugins.auto.neighbours import _island
-from biquarry_plugins.auto.orders import _STRICTNESS, _log_totals
+from biquarry_plugins.auto.blocks.background import entries_of
+from biquarry_plugins.auto.blocks.orders import _STRICTNESS, _log_totals
 from helpers import block, cells, dataset, matched_rand_index, miner_of, subtypes, unibic
 
 SMALL = {"n_genes": 400, "n_conditions": 60, "n_biclusters": 3, "bicluster_genes": 30}
@@ -164,9 +163,9 @@ def test_real_modules_are_enriched_and_differ(public):
 
 @given(rngs)
 def test_the_block_kernels_are_least_squares_where_there_are_no_errors(rng):
-    from biquarry_plugins.auto.block_kernels import fit_genes, fit_profile
+    from biquarry_plugins.auto.blocks.kernels import fit_genes, fit_profile
 
-    background = cells_of(np.where(rng.random((9, 12)) < 0.1, np.nan, rng.normal(size=(9, 12))))
+    background = entries_of(np.where(rng.random((9, 12)) < 0.1, np.nan, rng.normal(size=(9, 12))))
     columns, profile = np.arange(10), rng.normal(size=10).astype(np.float32)
     offsets, slopes, gains = fit_genes(background, columns, profile, 0.7, 0.005)
     for gene in range(9):
@@ -185,10 +184,10 @@ def test_the_block_kernels_are_least_squares_where_there_are_no_errors(rng):
 
 @given(rngs)
 def test_inversions_are_counted(rng):
-    from biquarry_plugins.auto.block_kernels import inversions
+    from biquarry_plugins.auto.blocks.kernels import inversions
 
     values = np.where(rng.random((6, 8)) < 0.1, np.nan, rng.integers(0, 5, (6, 8)))
-    background, order = cells_of(values), rng.permutation(8)[:6]
+    background, order = entries_of(values), rng.permutation(8)[:6]
     pairs = [
         [0.5 + 0.5 * (a > b) - 0.5 * (a < b) for a, b in combinations(row, 2)]
         for row in values[:, order]
@@ -208,22 +207,6 @@ def test_the_order_models_chances_add_up():
 
 def test_the_background_is_a_density():
     values = np.linspace(-1, 1, 2001)[None] ** 5 * 300
-    background = cells_of(values)
+    background = entries_of(values)
     density = np.exp(-background.rarity[:, 0])
     assert np.trapezoid(density, background.values[:, 0]) == pytest.approx(1, abs=0.02)
-
-
-def test_an_island_ends_at_its_gap():
-    from biquarry_plugins.auto.modules import shapes_of
-
-    rng = np.random.default_rng(0)
-    noise = rng.normal(size=(40, 50))
-    assert (
-        len(
-            _island(
-                shapes_of(rng.normal(size=50) + noise * np.repeat([0.1, 0.7], [8, 32])[:, None])
-            )
-        )
-        == 8
-    )
-    assert len(_island(shapes_of(rng.normal(size=50) + noise * 0.5))) == 0

@@ -105,7 +105,7 @@ def run_miner(
         miner=miner.name,
         params=resolved.params(),
         requested=miner.params(),
-        supervised=miner.is_supervised(),
+        supervised=miner.is_supervised() or preparation.uses_labels(data),
         seed=run.seed,
         input={**data.origin, "hash": data.digest},
         preparation=preparation.record,

@@ -280,7 +280,7 @@ class Sparse(Storage):
         means, entries = self.means(by), self._entries.tocoo(copy=False)
         lines = entries.row if by == "gene" else entries.col
         n_zeros = self.n_observed(by) - np.bincount(lines, minlength=len(means))
-        squares = np.bincount(lines, (entries.data - means[lines]) ** 2, len(means))
+        squares = np.bincount(lines, (entries.data - means[lines]) ** 2, len(means)).astype(float)
         return self._averaged(squares + n_zeros * means**2, by)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from biquarry.kit import Bicluster, Floats, Ints, filled, otsu_split
 from biquarry_plugins.auto.modules.search import Scored
 
-_TWO_LEVELS = 0.8  # of the activity's variance lies between them; a normal one has 0.64
+# Shares of an activity's variance that lie between its high and its low samples.
+_NORMAL_SHARE, _TWO_LEVELS = 2 / np.pi, 0.8
 _AS_FAR = 0.85  # of the other side's distance from zero, where neither side is the baseline
 
 
@@ -50,8 +51,8 @@ class Factor:
             "level" if share >= _TWO_LEVELS else "coexpression",
             module.surprise,
             float(scored.stability),
-            float(scored.merit),
-            "neighbours" if scored.resolution else "rotation",
+            float(scored.merit) * (share / _NORMAL_SHARE) ** 2,  # on or off says more than graded
+            scored.found_by,
         )
         # Other factors can outweigh a gene's part in this one, and then it would mislead.
         return factor.with_genes(factor.weights * (own @ (is_on - is_on.mean())) > 0)

@@ -14,7 +14,7 @@ from biquarry_plugins.auto.blocks.search import BlockSearch, may_hold_blocks
 from biquarry_plugins.auto.factor import Factor
 from biquarry_plugins.auto.modules.members import MIN_GENES
 from biquarry_plugins.auto.modules.search import Search
-from biquarry_plugins.auto.selection import distinct, technical_last, without_vague_programs
+from biquarry_plugins.auto.selection import distinct, technical_last
 
 _MIN_CONDITIONS = 4
 _BLOCK_ROUNDS = 2  # a small block may show as a module only once its neighbours are set aside
@@ -89,7 +89,7 @@ class Auto(Miner):
     def _modules(
         self, search: Search, values: Floats, threshold: Threshold, run: Run
     ) -> list[Factor]:
-        scored = without_vague_programs(search.modules(threshold, 2 * self.limit, run))
+        scored = search.modules(threshold, 2 * self.limit, run)
         factors = (Factor.of_module(each, values) for each in scored)
         large = (f for f in factors if len(f.rows) >= MIN_GENES and len(f.columns) > 1)
         return sorted(large, key=lambda factor: -factor.merit)

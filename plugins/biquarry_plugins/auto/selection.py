@@ -1,6 +1,6 @@
 """The final list: no copies, and patterns that follow a technical property last."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,29 +8,13 @@ import numpy as np
 from biquarry import Dataset
 from biquarry.kit import Floats, standardised
 from biquarry_plugins.auto.factor import Factor
-from biquarry_plugins.auto.modules.search import FINE, Scored
 
 # Two patterns are copies if their activities correlate so, and they share so many of the smaller's
 # genes. The correlation has a margin below 0.9, since the core treats gaps a little differently.
 _COPY_CORRELATION, _COPY_GENES = 0.895, 0.1
-_CORE = 0.2  # of a program, that a specific module must make up to stand for it
 _TECHNICAL = 0.8  # the correlation with depth or gaps, if its z-score is also above the next
 _TECHNICAL_Z = 3.3
 _LARGEST_LOG = 30
-
-
-def without_vague_programs(modules: Sequence[Scored]) -> Iterator[Scored]:
-    """Leave out a program without a natural edge if much of it is one specific module."""
-    specific = [each.module.rows for each in modules if each.resolution == FINE]
-    for each in modules:
-        rows = each.module.rows
-        smaller = (other for other in specific if len(other) < len(rows))
-        if (
-            each.resolution
-            or each.module.is_complete
-            or all(np.isin(rows, other).mean() <= _CORE for other in smaller)
-        ):
-            yield each
 
 
 def distinct(

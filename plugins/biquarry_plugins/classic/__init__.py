@@ -2,7 +2,10 @@
 
 from biquarry import Miner, hookimpl
 from biquarry_plugins.classic.cheng_church.miner import ChengChurch
-from biquarry_plugins.classic.controls import Ica, KMeans, Spectral
+from biquarry_plugins.classic.controls.ica import Ica
+from biquarry_plugins.classic.controls.kmeans import KMeans
+from biquarry_plugins.classic.controls.nmf import Nmf
+from biquarry_plugins.classic.controls.spectral import Spectral
 from biquarry_plugins.classic.e_ccc.miner import ECcc
 from biquarry_plugins.classic.genes_at_work.miner import GenesAtWork
 from biquarry_plugins.classic.isa.miner import Isa
@@ -28,6 +31,7 @@ def biquarry_miners() -> list[type[Miner]]:
         Qubic,
         Ica,
         KMeans,
+        Nmf,
         Spectral,
         RandomSets,
     ]

@@ -7,9 +7,10 @@ where the effects of one column's groups sum to zero. This is the model of limma
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from biquarry import Dataset, InputError, Transform, examples
-from biquarry.kit import Floats
+from biquarry.kit import Floats, Listed
 
 _FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
 _GENES_AT_ONCE = 256
@@ -24,10 +25,17 @@ class Adjust(Transform):
     name = "adjust"
     paper = "Ritchie et al. 2015, Nucleic Acids Res 43:e47"
 
+    keep: Listed[str] = Field(
+        default=[],
+        description="Columns of adjust_for that are fitted but not removed, like limma's design.",
+    )
+
     def fit(self, data: Dataset) -> pd.DataFrame:
         """Genes x terms: each group's effect, and each covariate's slope and its mean."""
         if not len(data.design.columns):
             raise InputError("The step adjust needs the columns to remove: give --adjust-for.")
+        if unknown := [name for name in self.keep if name not in data.design]:
+            raise InputError(f"To keep {examples(unknown)}, name it in --adjust-for too.")
         terms, means = _terms(data.design), data.design.select_dtypes(float).mean()
         terms[means.index] -= means
         coding = _sum_to_zero(data.design)
@@ -43,7 +51,7 @@ class Adjust(Transform):
         return pd.DataFrame(effects, data.genes, terms.columns).assign(**centres)
 
     def apply(self, data: Dataset, learnt: pd.DataFrame) -> Dataset:
-        terms = _terms(data.design)
+        terms = _terms(data.design.drop(columns=self.keep, errors="ignore"))
         terms = terms[terms.columns.intersection(learnt.columns)]
         for name in terms.columns.intersection(data.design.columns):
             terms[name] -= learnt[f"{name} (mean)"].iloc[0]
@@ -53,7 +61,7 @@ class Adjust(Transform):
     def summary(self, before: Dataset, after: Dataset) -> str:
         described = (
             f"{name} ({'a number' if column.dtype == float else f'{column.nunique()} groups'})"
-            for name, column in before.design.items()
+            for name, column in before.design.drop(columns=self.keep).items()
         )
         return f"removed the effects of {' and '.join(described)}"
 

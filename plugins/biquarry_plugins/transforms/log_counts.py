@@ -105,7 +105,8 @@ def _log_ratios(counts: Floats, typical: Floats, pools: Ints) -> Floats:
     expected = pooling @ (~np.isnan(counts) * typical[:, None])
     # Half a read makes the mean of the log that of the mean, to first order.
     ratios = np.full(reads.shape, np.nan)
-    return np.log2(np.divide(reads + 0.5, expected, out=ratios, where=reads * expected > 0))
+    np.divide(reads + 0.5, expected, out=ratios, where=reads * expected > 0)
+    return np.log2(ratios)
 
 
 def _size_factors(counts: Floats, typical: Floats, pools: Floats) -> Floats:

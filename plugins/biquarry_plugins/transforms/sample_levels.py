@@ -38,7 +38,7 @@ class CenterSamples(Transform):
 
     def fit(self, data: Dataset) -> pd.Series:
         """The reference of each stable gene, and NaN for the others."""
-        references = pd.Series(np.nan, data.genes)
+        references = np.full(len(data.genes), np.nan)
         by_id = data.genes.argsort()
         is_floored = np.count_nonzero(data.values == np.fmin.reduce(data.values, None), axis=1) > 1
         rows = by_id[(varies(data.values) & ~is_floored)[by_id]]
@@ -49,8 +49,8 @@ class CenterSamples(Transform):
             before, after = (np.nanstd(own, axis=1) for own in (logs, logs - levels))
             is_large = levels.std() >= self.tolerance * np.median(after)
             if not self.tolerance or (is_large and np.mean(after < before) > _MOST):
-                references.iloc[rows] = own
-        return references
+                references[rows] = own
+        return pd.Series(references, data.genes)
 
     def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
         if learnt.isna().all():

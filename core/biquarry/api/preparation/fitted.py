@@ -44,6 +44,10 @@ class Preparation:
             adjust_for=record.get("adjust_for"),
         )
 
+    def uses_labels(self, data: Dataset) -> bool:
+        """Whether the labels were in the design, so that they may have shaped the values."""
+        return data.label in self.record.get("adjust_for", [])
+
     def replay(self, data: Dataset, digest: str) -> Dataset:
         """Prepare the very data that it was fitted to, whose hash is `digest`, or refuse them."""
         if data.digest != digest:

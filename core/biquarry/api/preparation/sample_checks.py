@@ -53,7 +53,9 @@ def _copies(rows: Floats) -> Iterator[tuple[int, int]]:
     products = standard.T @ standard
     squares = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
     is_copy = np.tril(squares < _COPY**2 * np.median(squares), -1)
-    return ((int(is_copy[later].argmax()), later) for later in np.flatnonzero(is_copy.any(axis=1)))
+    return (
+        (int(is_copy[later].argmax()), int(later)) for later in np.flatnonzero(is_copy.any(axis=1))
+    )
 
 
 def confounding(data: Dataset) -> Iterator[str]:

@@ -58,7 +58,7 @@ def recognise(rows: Floats) -> Scale:
 
 
 def zeros_are_gaps(rows: Floats) -> bool:
-    """Whether 0 means "not measured", since even the most abundant genes have it out of the blue."""
+    """Whether 0 means "not measured", since it occurs even among the highest values."""
     rows = _without_empty_lines(rows)
     if _is_far_above_zero(rows):
         return True

@@ -6,7 +6,8 @@ import numpy as np
 
 from biquarry_plugins.auto.blocks.fit import Fit
 
-_LEAST_NEW = 0.4  # of its surprise; a block that shares half of its genes and conditions on two sides has 0.5
+# A block that shares half of its genes and conditions with each of two others is half new.
+_LEAST_NEW = 0.4
 
 
 def choose_blocks(fits: Sequence[Fit], shape: tuple[int, ...], least: float) -> list[Fit]:

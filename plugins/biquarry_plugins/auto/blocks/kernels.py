@@ -1,4 +1,4 @@
-"""The block model's loops: an entry is its gene's offset plus its gene's slope times the profile."""
+"""The block model's loops. An entry is its gene's offset plus its slope times the profile."""
 
 import math
 

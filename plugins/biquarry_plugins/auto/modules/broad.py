@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from biquarry import Run
-from biquarry.kit import Floats
+from biquarry.kit import Floats, Mask
 from biquarry_plugins.auto.modules.members import Module, best_mean, members
 from biquarry_plugins.auto.modules.profiles import PRIOR_DEGREES, PrincipalAxes, Profiles
 
@@ -35,13 +35,13 @@ def replication(activities: Floats, profiles: Profiles, axes: PrincipalAxes, run
     """
     n_genes, ranks = len(axes.scores), _ranks(profiles, axes)
 
-    def agreement(is_first: Floats) -> Floats:
+    def agreement(is_first: Mask) -> Floats:
         nearest = []
         for half in (axes.scores[is_first], axes.scores[~is_first]):
             own = PrincipalAxes.of(half, keep_vectors=True)
             found = np.vstack([_rotated(own, rank) @ own.vectors[:, :rank].T for rank in ranks])
             nearest.append(found[np.abs(activities @ found.T).argmax(axis=1)])
-        return np.abs(np.einsum("ka,ka->k", *nearest))
+        return np.asarray(np.abs(np.einsum("ka,ka->k", *nearest)))
 
     halves = [run.rng.permutation(n_genes) < n_genes // 2 for _ in range(_SPLITS)]
     return np.asarray(np.mean([*run.map(agreement, halves, "Replicating programs")], axis=0))

@@ -9,7 +9,6 @@ from biquarry.kit import Floats, Ints, Mask, highest, log_choices
 
 MIN_GENES = 4
 _N_BEST = 3  # the genes whose mean evidence the others are compared with
-_COMPLETE = 0.7  # of the significant genes are members, where a module has a natural edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +22,6 @@ class Module:
     """The log of how unlikely the z-scores are, less that of the ways to choose the genes."""
     is_significant: bool = True
     """If not, it holds just the best few genes, so that chance still has a score."""
-    is_complete: bool = False
-    """Whether most genes that follow the activity at all follow it well enough to be members."""
 
 
 def members(
@@ -43,10 +40,7 @@ def members(
     is_enough = np.count_nonzero(is_member) >= MIN_GENES
     chosen = np.flatnonzero(is_member) if is_enough else highest(z, MIN_GENES)
     surprise = float(np.sum(z[chosen] ** 2)) / 2 - log_choices(n_genes, len(chosen))
-    is_complete = len(chosen) > _COMPLETE * np.count_nonzero(is_significant)
-    return Module(
-        rows[chosen], correlations[chosen], z[chosen], surprise, bool(is_enough), bool(is_complete)
-    )
+    return Module(rows[chosen], correlations[chosen], z[chosen], surprise, bool(is_enough))
 
 
 def best_mean(evidence: Floats) -> float:

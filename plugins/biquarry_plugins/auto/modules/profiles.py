@@ -48,7 +48,7 @@ class Profiles:
 
     @property
     def noise_edge(self) -> float:
-        """The largest variance that an axis of independent noise has (Marchenko and Pastur 1967)."""
+        """The largest variance of an axis of independent noise (Marchenko and Pastur 1967)."""
         n_genes, n_samples = self.values.shape
         return float(
             (1 + (n_samples / n_genes) ** 0.5) ** 2 * self.squares.mean() / (n_samples - 1)

@@ -1,6 +1,7 @@
 """The whole search for modules: candidates at three resolutions, their test and their stability."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from biquarry import Run
 from biquarry.kit import Floats, Threshold
 from biquarry_plugins.auto.modules import broad, specific
 from biquarry_plugins.auto.modules.competition import compete
-from biquarry_plugins.auto.modules.members import MIN_GENES, Module
+from biquarry_plugins.auto.modules.members import MIN_GENES, Module, log_gains
 from biquarry_plugins.auto.modules.profiles import PrincipalAxes, Profiles, WhitenedGenes
 
 _SUBSAMPLES, _SUBSAMPLE_SHARE = 3, 0.8
@@ -28,15 +29,14 @@ class Resolution(NamedTuple):
 
 
 # Without the few strongest factors, pathways stand out. Without most factors, operons do.
-COARSE, FINE = Resolution(3, 0, 1000), Resolution(0, 0.6, 3000)
+_RESOLUTIONS = Resolution(3, 0, 1000), Resolution(0, 0.6, 3000)
 
 
 class Scored(NamedTuple):
     module: Module
     merit: float
     stability: float
-    resolution: Resolution | None
-    """None for a broad program."""
+    found_by: str
 
 
 class Search:
@@ -48,11 +48,26 @@ class Search:
         self.programs: dict[Module, Floats] = {}
         self.specific: dict[Resolution, list[Module]] = {}
         if len(self.axes.variances) and len(values) >= MIN_GENES:
-            self.programs = broad.programs(self.profiles, self.axes, run)
-            for resolution in (COARSE, FINE):
+            programs = broad.programs(self.profiles, self.axes, run)
+            self.programs = {self._discounted(m): own for m, own in programs.items()}
+            for resolution in _RESOLUTIONS:
                 genes = resolution.genes(self.axes)
                 starts = specific.starts(genes, resolution.n_seeds, run)
-                self.specific[resolution] = specific.refined(genes, starts, run)
+                found = specific.refined(genes, starts, run)
+                self.specific[resolution] = [*map(self._discounted, found)]
+
+    def _discounted(self, module: Module) -> Module:
+        """With the share of its evidence that is left without its most extreme sample.
+
+        So the genes that happen to be wild in one poor sample make no module.
+        """
+        own = self.profiles.values[module.rows] * module.correlations[:, None]
+        others = own.sum(axis=0) - own
+        extreme = np.abs(own.sum(axis=0)).argmax()
+        whole = _total_gain(own, others)
+        own[:, extreme] = others[:, extreme] = 0
+        lost = 1 - min(_total_gain(own, others) / max(whole, 1e-20), 1)
+        return replace(module, surprise=module.surprise - lost * float(np.sum(module.z**2)) / 2)
 
     @property
     def candidates(self) -> list[Module]:
@@ -76,13 +91,15 @@ class Search:
             agreements = broad.replication(activities, self.profiles, self.axes, run)
             stable = {m: s for m, s in zip(real, agreements, strict=True) if s > _LEAST_REPLICATION}
             chosen = winners(self.axes.whitened(0), [*stable])
-            scored += [Scored(m, merit * stable[m], stable[m], None) for m, merit in chosen.items()]
+            scored += [
+                Scored(m, merit * stable[m], stable[m], "rotation") for m, merit in chosen.items()
+            ]
         found = {r: winners(r.genes(self.axes), own) for r, own in self.specific.items()}
         if any(found.values()):
-            listed = [(m, merit, r) for r, own in found.items() for m, merit in own.items()]
+            listed = [pair for own in found.values() for pair in own.items()]
             repeats = [[*self._agreements(found, run)] for _ in range(_SUBSAMPLES)]
-            for (module, merit, r), own in zip(listed, np.mean(repeats, axis=0), strict=True):
-                scored.append(Scored(module, merit * own, own, r))
+            for (module, merit), own in zip(listed, np.mean(repeats, axis=0), strict=True):
+                scored.append(Scored(module, merit * own, own, "neighbours"))
         return scored
 
     def _agreements(
@@ -101,7 +118,18 @@ class Search:
             yield from map(_cosine, modules, again)
 
 
+def _total_gain(genes: Floats, activities: Floats) -> float:
+    """The gain of regressing each row of one array on the same row of the other."""
+    product, first, second = (
+        np.einsum("gs,gs->g", a, b)
+        for a, b in ((genes, activities), (genes, genes), (activities, activities))
+    )
+    return float(log_gains(product.clip(0) ** 2 / (first * second).clip(1e-30)).sum())
+
+
 def _cosine(first: Module, second: Module) -> float:
     _, here, there = np.intersect1d(first.rows, second.rows, return_indices=True)
     lengths = np.linalg.norm(first.correlations) * np.linalg.norm(second.correlations)
-    return float(abs(first.correlations[here] @ second.correlations[there]) / max(lengths, 1e-20))
+    return float(
+        abs(first.correlations[here] @ second.correlations[there]) / max(float(lengths), 1e-20)
+    )

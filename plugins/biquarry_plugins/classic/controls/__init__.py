@@ -1,0 +1,1 @@
+"""Plain clustering and factoring from scikit-learn, which a fair comparison needs."""
