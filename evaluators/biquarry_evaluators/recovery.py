@@ -61,11 +61,12 @@ class Recovery(Evaluator):
         tables = {}
         if truth:
             matching = Matching(patterns, truth)
-            summary["modules_recovered"] = _modules_recovered(patterns, truth)
             similarities = {"": matching.gene_jaccard}
             if truth.n_conditions.any():  # known modules may be gene sets alone
                 similarities["cell_"] = matching.cell_jaccard
                 summary |= {"ce": matching.ce(), "consensus": matching.consensus()}
+            else:
+                summary["modules_recovered"] = _modules_recovered(patterns, truth)
             tables["truth"] = truth.to_frame()
             for prefix, similarity in similarities.items():
                 summary[f"{prefix}recovery"] = mean_best(similarity, "reference")

@@ -68,7 +68,7 @@ def test_only_a_sample_without_any_value_has_no_activity():
 def test_projection_gives_back_the_stored_activity(name, tmp_path):
     sizes = {"n_genes": 300, "n_conditions": 60, "n_biclusters": 2, "bicluster_genes": 30}
     data = bq.source("planted", pattern="plaid", missing=0.02, **sizes).load(bq.Run(2))
-    bq.mine(data, name).save(tmp_path)
+    bq.mine(data, bq.miner(name, cut=2) if name == "ica" else name).save(tmp_path)
     result = bq.load(tmp_path)
     assert len(result.patterns)
     assert np.isfinite(result.activity).all(axis=None)

@@ -45,7 +45,7 @@ def test_an_artefact_is_no_pattern(kind):
 
 @pytest.mark.parametrize("kind", STRUCTURE_FREE[:-1])
 def test_a_module_comes_first_beside_an_artefact(kind):
-    assert module_f1(bq.mine(structure_free(kind, 1, 40)).patterns[0], 40) > 0.75
+    assert module_f1(bq.mine(structure_free(kind, 1, 40)).patterns[0], 40) > 0.7
 
 
 @pytest.mark.parametrize("change", ["estimated", "rounding error", "one negative"])

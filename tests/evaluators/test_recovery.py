@@ -35,7 +35,8 @@ def test_equals_the_definitions_for_unequal_numbers_of_patterns(seed, n_found, n
 def test_the_truth_scores_1_in_any_order(overlap):
     data = bq.source("planted", overlap=overlap).load(bq.Run(0))
     summary = judged(data, list(data.truth)[::-1], "recovery").summary
-    assert summary == pytest.approx(dict.fromkeys(bq.evaluator("recovery").measures, 1))
+    measures = bq.evaluator("recovery").measures.keys() - {"modules_recovered"}
+    assert summary == pytest.approx(dict.fromkeys(measures, 1))
 
 
 def test_a_spoilt_truth_scores_lower():
@@ -60,6 +61,7 @@ def test_gene_modules_get_gene_scores_only():
     assert recovery([block([0, 1], [2])], [block([0, 1, 2, 3], [])]) == {
         "recovery": 0.5,
         "relevance": 0.5,
+        "modules_recovered": 0,
     }
 
 

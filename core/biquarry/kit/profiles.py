@@ -35,7 +35,7 @@ def standardised(values: Floats) -> Floats:
     n_observed = (values.shape[1] - gaps.sum(axis=1)).clip(1).astype(centred.dtype)
     spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / n_observed)
     spread[~varies(values)] = np.inf
-    centred /= spread[:, None]
+    centred /= np.where(spread > 0, spread, np.inf)[:, None]  # tiny values' squares are 0
     return np.asarray(centred)
 
 

@@ -4,6 +4,8 @@ The weights are sparse. In a module each gene has noise of its own, and in a tig
 activity is sparse too and the noise small. docs/auto.md explains the method.
 """
 
+import heapq
+
 import numpy as np
 from pydantic import Field
 
@@ -68,7 +70,7 @@ class Auto(Miner):
     def _factors(
         self, data: Dataset, threshold: Threshold, run: Run
     ) -> tuple[list[Factor], list[str]]:
-        """The tight blocks and then the modules, best first, and what the members said."""
+        """The tight blocks and the modules, best first, and what the members said."""
         search = Search(data.values, run)
         modules = self._modules(search, data.values, threshold, run)
         if self.members is None and not may_hold_blocks(data, search.profiles, modules):
@@ -84,7 +86,7 @@ class Auto(Miner):
                 left[np.ix_(fit.rows, fit.columns)] = np.nan
             modules = self._modules(Search(left, run), left, threshold, run)
         tight = sorted(map(block_search.factor, blocks), key=lambda factor: -factor.merit)
-        return tight + modules, block_search.notes
+        return [*heapq.merge(tight, modules, key=lambda f: -f.surprise)], block_search.notes
 
     def _modules(
         self, search: Search, values: Floats, threshold: Threshold, run: Run

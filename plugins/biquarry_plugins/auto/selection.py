@@ -51,7 +51,11 @@ def technical_last(factors: Sequence[Factor], data: Dataset) -> list[Factor]:
             own = totals - of_genes[factor.rows].sum(axis=0)
             own = np.log(own.clip(1e-300)) if name == "depth" else own
             r = min(abs(standardised(own[None])[0] @ activity) / len(own) ** 0.5, 0.999999)
-            if r > _TECHNICAL and np.arctanh(r) * (len(own) - 3) ** 0.5 > _TECHNICAL_Z:
+            if (
+                not follows
+                and r > _TECHNICAL
+                and np.arctanh(r) * (len(own) - 3) ** 0.5 > _TECHNICAL_Z
+            ):
                 follows = name
         marked.append(replace(factor, follows=follows))
     return sorted(marked, key=lambda factor: bool(factor.follows))
@@ -62,7 +66,7 @@ def _technical_properties(data: Dataset) -> Mapping[str, tuple[Floats, np.ndarra
     parts: dict[str, np.ndarray] = {}
     if (gaps := np.isnan(data.values)).any():
         parts["missing values"] = gaps
-    if data.raw and np.nanmax(data.raw.values) > _LARGEST_LOG:
+    if data.raw and np.fmax.reduce(data.raw.values, None) > _LARGEST_LOG:
         read = np.nan_to_num(data.raw.values[data.raw.genes.get_indexer(data.genes)]).clip(0)
         # Each gene counts alike, since a few abundant ones may make up most of the reads.
         parts["depth"] = read / read.mean(axis=1, keepdims=True).clip(1e-300)

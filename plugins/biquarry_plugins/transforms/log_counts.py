@@ -75,7 +75,8 @@ def _as_counts(values: Floats) -> Floats:
     """A copy in units of one read, where a sample's low values are multiples of its lowest."""
     counts = np.where(values < 0, np.nan, values)
     units = np.min(counts, axis=0, where=counts > 0, initial=np.inf)
-    for sample in np.flatnonzero(np.isfinite(units) & (np.abs(units - np.rint(units)) > 1e-6)):
+    units[np.isinf(units)] = 1
+    for sample in np.flatnonzero(np.abs(units - np.rint(units)) > 1e-6):
         multiples = counts[:, sample] / units[sample]
         low = multiples[(multiples > 1.2) & (multiples < 20)]
         if len(low) >= 10 and np.mean(np.abs(low - np.rint(low)) < 0.1) > 0.95:
@@ -144,7 +145,10 @@ class _Moments:
         means = np.einsum("mk,ks->ms", self.probabilities, logs)
         variances = np.einsum("mk,ks->ms", self.probabilities, logs**2) - means**2
         # The tables hold what little the noise adds to the log of the mean, which is smooth.
-        tables = means - np.log2(1 + _MEANS[:, None] / (_OFFSET * sizes)), np.log(variances) / 2
+        tables = (
+            means - np.log2(1 + _MEANS[:, None] / (_OFFSET * sizes)),
+            np.log(variances.clip(1e-30)) / 2,
+        )
         expected = np.outer(typical, sizes).clip(_MEANS[0], _MEANS[-1] * (1 - 1e-9))
         places = np.log(expected / _MEANS[0]) / np.log(_MEANS[1] / _MEANS[0])
         lower, samples = places.astype(np.int64), np.arange(len(sizes))

@@ -45,8 +45,9 @@ class Preparation:
         )
 
     def uses_labels(self, data: Dataset) -> bool:
-        """Whether the labels were in the design, so that they may have shaped the values."""
-        return data.label in self.record.get("adjust_for", [])
+        """Whether the labels were among a step's parameters, and so may have shaped the values."""
+        given = (v for params in self.record["params"].values() for v in params.values())
+        return any(isinstance(value, list) and data.label in value for value in given)
 
     def replay(self, data: Dataset, digest: str) -> Dataset:
         """Prepare the very data that it was fitted to, whose hash is `digest`, or refuse them."""

@@ -31,7 +31,8 @@ _LEAST_DEPTH = 0.005  # of the median library: a failed one, whose few reads say
 # Log ratios come normalised, and keep their zero unless their levels differ by this share of a
 # typical gene's spread. Published two-colour compendia reach 0.3.
 _RATIO_LEVELS = 0.35
-_SIZES = 1e-35, 1e35  # kernels work in single precision, which ends at 1e38
+_SIZES = 1e-100, 1e100  # whose squares can still be summed
+_RANGE = 1e15  # the largest over a typical value, since kernels square them in single precision
 
 
 def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Dataset, Preparation]:
@@ -58,6 +59,8 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
             taken.append(step)
             columns |= as_columns(step, learnt)
             data = after
+        if not len(data.genes):
+            break
         if not len(data.conditions):
             raise InputError("Every sample is empty: the matrix has only zeros or missing values.")
 
@@ -138,11 +141,13 @@ def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]
 
 def _check_sizes(data: Dataset) -> None:
     ends = (end.reduce(data.matrix.stored, None, initial=0) for end in (np.fmin, np.fmax))
-    if (largest := max(map(abs, ends))) and not _SIZES[0] < largest < _SIZES[1]:
+    largest, sizes = max(map(abs, ends)), np.abs(sampled(data))
+    typical = np.quantile(sizes[sizes > 0], 0.9) if (sizes > 0).any() else largest
+    if largest and not (_SIZES[0] < largest < _SIZES[1] and largest < _RANGE * typical):
         raise InputError(
             f"The largest value has the size {largest:.3g}, which is no measurement of expression "
-            f"and cannot be computed with. Rescale the values to between {_SIZES[0]:g} and "
-            f"{_SIZES[1]:g}, or make such a value missing if it is a placeholder."
+            "and cannot be computed with. Rescale the values, or make such a value missing if it "
+            "is a placeholder."
         )
 
 

@@ -23,12 +23,8 @@ class Entries(NamedTuple):
     """Each gene's robust standard deviation."""
 
 
-def entries_of(values: Floats, as_read: Floats | None = None) -> Entries:
-    """The background is Student's t, with each gene's robust centre and scale.
-
-    Correcting for depth makes equal counts differ, in the same order for every gene. So ties are
-    counted in the values `as_read`, and a zero there that is no longer zero is taken as missing.
-    """
+def entries_of(values: Floats) -> Entries:
+    """The background is Student's t, with each gene's robust centre and scale."""
     scaled = (values / typical_spread(values)[1]).astype(np.float32)
     z, spreads = _robust_z(scaled)
     rarity = np.log(spreads) + np.zeros_like(z)
@@ -37,12 +33,10 @@ def entries_of(values: Floats, as_read: Floats | None = None) -> Entries:
         z, rarity = z / quiet, rarity + np.log(quiet)
     rarity += (_FREEDOM + 1) / 2 * np.log1p(z**2 / _FREEDOM) + 0.9686
     # A value that its gene repeats is as likely as its share says, at any precision.
-    repeats = _repeats(scaled if as_read is None else as_read.astype(np.float32))
+    repeats = _repeats(scaled)
     spikes = np.log(LEAST_NOISE * math.sqrt(math.tau) * z.shape[1] / repeats, dtype=np.float32)
     rarity = np.where(repeats > 2, np.minimum(rarity, spikes), rarity)
     seen = ~np.isnan(scaled)
-    if as_read is not None:
-        seen &= (as_read != 0) | (values == 0)
     transposed = (np.where(seen, a, 0).T.astype(np.float32, "C") for a in (scaled, 1, rarity))
     return Entries(*transposed, spreads[:, 0])  # type: ignore[call-arg]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biquarry import Dataset, InputError, Miner, Run, mine_within, miner
-from biquarry.kit import Floats, Ints, chance_threshold, filled
+from biquarry.kit import Floats, Ints, Mask, chance_threshold, filled
 from biquarry_plugins.auto.blocks.background import Entries, entries_of
 from biquarry_plugins.auto.blocks.block import settled
 from biquarry_plugins.auto.blocks.choice import choose_blocks
@@ -23,7 +23,6 @@ _N_SEEDS = 1500
 _MOST_ENTRIES = 2_000_000  # for the default members, which take seconds for each million
 _FEWEST_CONDITIONS = 12  # in fewer, a block cannot be told from a module
 _INDEPENDENT = 1.5  # times the noise edge. Generated noise gives 1.0, and real data 2 to 30
-_MOST_ZEROS = 0.25  # of counts, beyond which they are too discrete
 _LEAST_SURPRISE = 25.0  # nats; permuted data often give no tight block to set a threshold by
 _RESTARTS = 2
 
@@ -39,16 +38,19 @@ def may_hold_blocks(data: Dataset, profiles: Profiles, modules: Sequence[Factor]
     is_outside = np.ones(len(profiles.values), bool)
     for module in modules:
         is_outside[module.rows] = False
-    n_zeros = np.count_nonzero(_as_read(data) == 0) - np.count_nonzero(data.values == 0)
-    if len(data.conditions) < _FEWEST_CONDITIONS or n_zeros > _MOST_ZEROS * data.values.size:
+    if len(data.conditions) < _FEWEST_CONDITIONS or _are_low_counts(data).mean() > 0.5:
         return False
     if is_outside.sum() < 2:
         return True
     scales = profiles.scales[is_outside]
     rest = Profiles(profiles.values[is_outside] / scales[:, None], np.ones_like(scales))
-    return bool(
-        PrincipalAxes.of(rest.values).variances.max(initial=0) <= _INDEPENDENT * rest.noise_edge
-    )
+    largest = PrincipalAxes.of(rest.values).variances.max(initial=0)
+    # Replicates make no one axis large, but they make the samples count for fewer.
+    n_genes, n_samples = rest.values.shape
+    tall = rest.values if n_genes > n_samples else rest.values.T
+    squares = np.sum(np.square(tall.T @ tall), dtype=float)
+    expected = rest.squares.sum() ** 2 * (1 / (n_samples - 1) + 1 / n_genes)
+    return bool(largest <= _INDEPENDENT * rest.noise_edge and squares <= _INDEPENDENT * expected)
 
 
 class BlockSearch:
@@ -60,9 +62,11 @@ class BlockSearch:
         if members is None:
             members = [miner("seed-based", max_seeds=_N_SEEDS), miner("order-preserving")]
             members = members if data.values.size <= _MOST_ENTRIES else []
+        if (is_low := _are_low_counts(data)).any():
+            data = data.with_values(np.where(is_low[:, None], np.nan, data.values))
         self.data, self.members, self.run = data, members, run
         self.notes: list[str] = []
-        self.entries = entries_of(data.values, _as_read(data))
+        self.entries = entries_of(data.values)
         self.candidates = self._candidates(data, axes, self.notes)
         self.fits = _fits(self.entries, self.candidates, run)
 
@@ -131,9 +135,11 @@ class BlockSearch:
         )
 
 
-def _as_read(data: Dataset) -> Floats:
+def _are_low_counts(data: Dataset) -> Mask:
+    """The genes with zeros that were corrected for depth. Such values tie and follow one order."""
     raw = data.raw or data
-    return raw.matrix.rows(raw.genes.get_indexer(data.genes))
+    zeros = raw.matrix.rows(raw.genes.get_indexer(data.genes)) == 0
+    return np.asarray(np.count_nonzero(zeros & (data.values != 0), axis=1) > 1)
 
 
 def _fits(entries: Entries, candidates: Sequence[Candidate], run: Run) -> list[Fit]:
