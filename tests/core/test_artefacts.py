@@ -295,7 +295,7 @@ def test_proteomics_zeros_are_gaps(public):
     table = pd.read_csv(
         public / "formats/maxquant_proteinGroups.txt.gz", sep="\t", index_col=0, low_memory=False
     )
-    data = bq.Dataset.from_frame(table.filter(regex="^LFQ intensity ").astype(float))
+    data = bq.Dataset.from_frame(table.filter(regex="^LFQ.intensity.").astype(float))
     result = bq.mine(data)
     assert result.provenance["preparation"]["scale"] == "intensities"
     for pattern in result.patterns[:5]:

@@ -24,7 +24,7 @@ SMALL = {"n_genes": 400, "n_conditions": 60, "n_biclusters": 2}
         ("order-preserving", {}, {"pattern": "order", "noise": 0, **SMALL}, "ce"),
         ("genes-at-work", {"permutations": 0, "limit": 5}, {"pattern": "case-only"}, "ce"),
         ("kmeans", {"k": 5}, CLUSTERS, "recovery"),
-        ("ica", {"n_components": 5}, {}, "recovery"),
+        ("ica", {"n_components": 5, "cut": 3}, {}, "recovery"),
         ("spectral", {"k": 5}, CLUSTERS, "recovery"),
     ],
 )

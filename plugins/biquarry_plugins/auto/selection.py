@@ -51,11 +51,8 @@ def technical_last(factors: Sequence[Factor], data: Dataset) -> list[Factor]:
             own = totals - of_genes[factor.rows].sum(axis=0)
             own = np.log(own.clip(1e-300)) if name == "depth" else own
             r = min(abs(standardised(own[None])[0] @ activity) / len(own) ** 0.5, 0.999999)
-            if (
-                not follows
-                and r > _TECHNICAL
-                and np.arctanh(r) * (len(own) - 3) ** 0.5 > _TECHNICAL_Z
-            ):
+            z = np.arctanh(r) * (len(own) - 3) ** 0.5
+            if not follows and r > _TECHNICAL and z > _TECHNICAL_Z:
                 follows = name
         marked.append(replace(factor, follows=follows))
     return sorted(marked, key=lambda factor: bool(factor.follows))

@@ -107,7 +107,7 @@ def _log_ratios(counts: Floats, typical: Floats, pools: Ints) -> Floats:
     # Half a read makes the mean of the log that of the mean, to first order.
     ratios = np.full(reads.shape, np.nan)
     np.divide(reads + 0.5, expected, out=ratios, where=reads * expected > 0)
-    return np.log2(ratios)
+    return np.asarray(np.log2(ratios))
 
 
 def _size_factors(counts: Floats, typical: Floats, pools: Floats) -> Floats:

@@ -1,57 +1,111 @@
 """Blocks that add up where they overlap, as the layers of the plaid model do.
 
 A gene in two layers fits neither in their shared conditions, so such genes first come out as a
-block of their own. They are recognised by fitting each layer in the conditions that it has alone.
+block of their own, over the conditions of both. Taking one layer from that block leaves the other.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
-from biquarry.kit import Floats, Ints
+from biquarry.kit import LOG_ROOT_TAU, Floats, Ints, Mask
 from biquarry_plugins.auto.blocks.background import Entries
 from biquarry_plugins.auto.blocks.block import MIN_CONDITIONS, Block
 from biquarry_plugins.auto.blocks.fit import Fit
 
-_EXPLAINED = 0.8  # of a block's entries lie in the layers, if it is only their sum
+_CONTAINED = 0.75  # of a layer's conditions are those of a block that holds it
+_FEWEST_ALONE = 3  # conditions in which a block must show a layer with nothing added
+
+
+@dataclass(eq=False)
+class _Layer:
+    """`levels` has the mean of the genes in each condition, and NaN outside the layer."""
+
+    fit: Fit
+    levels: Floats
+    noise: float
+    is_derived: bool = False
+
+    @classmethod
+    def of(cls, fit: Fit, entries: Entries) -> "_Layer":
+        block = Block.start(entries, fit.rows, fit.columns)
+        levels = np.full(len(entries.values), np.nan)
+        fitted = block.offsets + np.outer(block.profile, block.slopes)
+        values = entries.values[np.ix_(fit.columns, fit.rows)]
+        levels[fit.columns] = values.clip(fitted - 3 * block.noise, fitted + 3 * block.noise).mean(
+            1
+        )
+        return cls(fit, levels, block.noise)
+
+    @property
+    def height(self) -> float:
+        return float(np.nanmean(np.abs(self.levels)))
+
+    def take(self, rows: Ints, gains: Floats) -> None:
+        """Add those of the genes that it lacks."""
+        fit, is_new = self.fit, ~np.isin(rows, self.fit.rows)
+        evidence = np.outer(gains[is_new], np.full(len(fit.columns), 1 / len(fit.columns)))
+        self.fit = replace(
+            fit,
+            rows=np.append(fit.rows, rows[is_new]),
+            signs=np.append(fit.signs, np.full(len(evidence), 1 if fit.signs.sum() >= 0 else -1)),
+            evidence=np.vstack([fit.evidence, evidence]),
+        )
 
 
 def as_layers(fits: Sequence[Fit], entries: Entries) -> list[Fit]:
-    """The blocks with the genes that they share, and without those that were only sums."""
-    layers = list(fits)
-    for pair in combinations(range(len(fits)), 2):
-        first, second = (fits[number] for number in pair)
-        alone = [np.setdiff1d(a.columns, b.columns) for a, b in ((first, second), (second, first))]
-        if len(alone[0]) < len(first.columns) and min(map(len, alone)) >= MIN_CONDITIONS:
-            own = [_genes(entries, f.rows, c) for f, c in zip((first, second), alone, strict=True)]
-            shared = np.intersect1d(own[0][0], own[1][0])
-            for number, (_, gains) in zip(pair, own, strict=True):
-                layers[number] = _with_genes(layers[number], shared, gains)
-    is_joined = np.zeros(entries.values.shape[::-1], bool)
-    for fit, layer in zip(fits, layers, strict=True):
-        is_joined[np.ix_(layer.rows[len(fit.rows) :], layer.columns)] = True
-    return [
-        layer
-        for fit, layer in zip(fits, layers, strict=True)
-        if is_joined[np.ix_(fit.rows, fit.columns)].mean() < _EXPLAINED
-    ]
+    """The blocks, with each one that is a sum of layers taken apart."""
+    layers = [_Layer.of(fit, entries) for fit in sorted(fits, key=lambda fit: -len(fit.rows))]
+    while any(_peel(whole, part) for part, whole in permutations(layers, 2)):
+        layers = [layer for layer in layers if len(layer.fit.columns) >= MIN_CONDITIONS]
+    is_covered = np.zeros(entries.values.shape, bool)
+    for layer in layers:
+        is_covered[np.ix_(layer.fit.columns, layer.fit.rows)] = True
+    for layer in layers:
+        # Genes that were too few for a block: those shared with a layer, or a derived one's own.
+        gains = _gains_alone(layer, entries, is_covered)
+        is_open = layer.is_derived | is_covered[layer.fit.columns].any(axis=0)
+        rows = np.flatnonzero(is_open & (gains > np.log(len(gains))))
+        layer.take(rows, gains[rows])
+    return [layer.fit for layer in layers]
 
 
-def _genes(entries: Entries, rows: Ints, columns: Ints) -> tuple[Ints, Floats]:
-    """The genes that fit a block in some of its conditions, and every gene's gain."""
-    block = Block.start(entries, rows, columns)
-    gains = block.choose_genes()
-    return block.rows, gains
-
-
-def _with_genes(fit: Fit, rows: Ints, gains: Floats) -> Fit:
-    new = np.setdiff1d(rows, fit.rows)
-    evidence = np.outer(gains[new], np.full(len(fit.columns), 1 / len(fit.columns)))
-    return replace(
-        fit,
-        rows=np.append(fit.rows, new),
-        signs=np.append(fit.signs, np.full(len(new), 1 if fit.signs.sum() >= 0 else -1)),
-        evidence=np.vstack([fit.evidence, evidence]),
+def _peel(whole: _Layer, part: _Layer) -> bool:
+    """If `whole` is `part` plus something, give its genes to `part` and leave it the rest."""
+    fit, differences = whole.fit, whole.levels - part.levels
+    common = np.flatnonzero(~np.isnan(differences))
+    if len(common) < _CONTAINED * len(part.fit.columns):
+        return False
+    # Where the part is alone, the two differ only by the mean of their genes' own effects.
+    error = np.hypot(*(each.noise / len(each.fit.rows) ** 0.5 for each in (whole, part)))
+    agree = np.abs(np.subtract.outer(differences[common], differences[common])) < 6 * error
+    agree[np.abs(differences[common]) > part.height / 2] = False
+    alone = common[agree[agree.sum(axis=1).argmax()]]
+    is_left = ~np.isin(fit.columns, alone)
+    is_sum, is_same = len(alone) < len(common), is_left.sum() < MIN_CONDITIONS
+    if len(alone) < _FEWEST_ALONE or not (is_sum or is_same):
+        return False
+    part.take(fit.rows, fit.evidence[:, np.isin(fit.columns, common)].sum(axis=1))
+    whole.levels[common] = differences[common] - differences[alone].mean()
+    whole.levels[alone] = np.nan
+    whole.noise = 2**0.5 * part.noise
+    whole.fit = replace(
+        fit, model=part.fit.model, columns=fit.columns[is_left], evidence=fit.evidence[:, is_left]
     )
+    whole.is_derived = True
+    return True
+
+
+def _gains_alone(layer: _Layer, entries: Entries, is_covered: Mask) -> Floats:
+    """Each gene's log likelihood ratio for the layer, in the conditions where it is in no other."""
+    columns = layer.fit.columns
+    is_alone = ~is_covered[columns] & (entries.seen[columns] > 0)
+    counts = is_alone.sum(axis=0)
+    residuals = entries.values[columns] - layer.levels[columns, None]
+    effects = (is_alone * residuals).sum(axis=0) / counts.clip(1)
+    fits = entries.rarity[columns] - LOG_ROOT_TAU - np.log(layer.noise)
+    fits -= ((residuals - effects) / layer.noise) ** 2 / 2
+    gains = (is_alone * fits).sum(axis=0) - np.log1p(counts / layer.noise**2) / 2
+    return np.where((counts >= MIN_CONDITIONS) & (np.abs(effects) < layer.height), gains, 0)
