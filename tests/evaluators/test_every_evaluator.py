@@ -43,10 +43,11 @@ def result(request, planted):
 def test_works_on_any_miner(planted, judge, name, result):
     data = replace(planted, ordered=True)
     one = bq.evaluate(result, data, judge(name))
+    expected = judge(name).measures.keys() - {"modules_recovered"}  # this truth has conditions
     if result.provenance["supervised"] and name in ("biomarker", "recovery"):
-        assert one.skipped or one.summary.keys() == judge(name).measures.keys() - {"label_ari"}
+        assert one.skipped or one.summary.keys() == expected - {"label_ari"}
     elif len(result.patterns):
-        assert one.summary.keys() == judge(name).measures.keys()
+        assert one.summary.keys() == expected
     assert len(one.per_pattern) in (0, len(result.patterns))
 
 

@@ -83,7 +83,8 @@ def test_a_full_disk_at_any_write_of_the_table_leaves_a_folder_that_resumes(lab,
             plain, calls = getattr(Path, method), iter(range(n_good))
 
             def failing(*arguments, plain=plain, calls=calls, **options):
-                if next(calls, None) is None:
+                # Deleting the lock frees space, so a full disk does not prevent it.
+                if arguments[0].name != ".biquarry.lock" and next(calls, None) is None:
                     raise OSError(errno.ENOSPC, "No space left on device")
                 return plain(*arguments, **options)
 

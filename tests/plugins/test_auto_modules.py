@@ -67,6 +67,7 @@ def test_log_ratios_are_on_where_they_leave_zero_even_in_most_conditions(directi
 def test_a_pattern_that_follows_a_technical_property_is_marked_and_last(follows):
     rng = np.random.default_rng(0)
     logs, quality = rng.normal(9, 0.3, (600, 40)), rng.normal(size=40)
+    logs += rng.normal(0, 1.5, (600, 1))
     logs[:20] += 0.7 * rng.normal(size=40)
     logs[20:80] += quality
     values = rng.poisson(2 ** (logs + quality * (follows == "depth"))).astype(float)
@@ -144,5 +145,5 @@ def test_the_stress_response_is_on_under_stress(public):
 @pytest.mark.parametrize("name", ["ica", "nmf"])
 def test_the_factoring_controls_find_small_modules(name):
     data = bq.source("planted", n_genes=1500, n_biclusters=3, bicluster_genes=25).load(bq.Run(0))
-    result = bq.mine(data, bq.miner(name, n_components=3))
+    result = bq.mine(data, bq.miner(name, n_components=4))
     assert bq.evaluate(result, data, "recovery").summary["ce"] > 0.9

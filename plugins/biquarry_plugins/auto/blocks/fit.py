@@ -21,6 +21,8 @@ class Fit:
     signs: Ints
     evidence: Floats
     cost: float
+    stability: float = 0.0
+    """How well it comes back from a random half of its genes, once that has been tried."""
 
     @property
     def gains(self) -> Floats:

@@ -34,9 +34,8 @@ class _Layer:
         levels = np.full(len(entries.values), np.nan)
         fitted = block.offsets + np.outer(block.profile, block.slopes)
         values = entries.values[np.ix_(fit.columns, fit.rows)]
-        levels[fit.columns] = values.clip(fitted - 3 * block.noise, fitted + 3 * block.noise).mean(
-            1
-        )
+        reach = 3 * block.noise  # so that entries in error count for little
+        levels[fit.columns] = values.clip(fitted - reach, fitted + reach).mean(axis=1)
         return cls(fit, levels, block.noise)
 
     @property

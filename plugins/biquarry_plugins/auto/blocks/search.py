@@ -1,6 +1,7 @@
 """The search for tight blocks: candidates from the modules and from other miners, refitted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from biquarry import Dataset, InputError, Miner, Run, mine_within, miner
 from biquarry.kit import Floats, Ints, Mask, chance_threshold, filled
 from biquarry_plugins.auto.blocks.background import Entries, entries_of
-from biquarry_plugins.auto.blocks.block import settled
+from biquarry_plugins.auto.blocks.block import MIN_GENES, settled
 from biquarry_plugins.auto.blocks.choice import choose_blocks
 from biquarry_plugins.auto.blocks.fit import Fit
 from biquarry_plugins.auto.blocks.layers import as_layers
@@ -24,7 +25,9 @@ _MOST_ENTRIES = 2_000_000  # for the default members, which take seconds for eac
 _FEWEST_CONDITIONS = 12  # in fewer, a block cannot be told from a module
 _INDEPENDENT = 1.5  # times the noise edge. Generated noise gives 1.0, and real data 2 to 30
 _LEAST_SURPRISE = 25.0  # nats; permuted data often give no tight block to set a threshold by
+_MOST_MARGIN = 3  # times their best, since a tail that is fitted to two or three blocks is wild
 _RESTARTS = 2
+_LEAST_STABILITY = 0.25  # a chance cut through a loose module does not come back at all
 
 
 class Candidate(NamedTuple):
@@ -78,13 +81,25 @@ class BlockSearch:
         self.fits += _fits(self.entries, more, self.run)
         if not (fits := [fit for fit in self.fits if fit.surprise > _LEAST_SURPRISE]):
             return []
-        return as_layers(choose_blocks(fits, self.data.values.shape, self._least), self.entries)
+        chosen = map(self._with_stability, choose_blocks(fits, self.data.values.shape, self._least))
+        return as_layers([fit for fit in chosen if fit.stability > _LEAST_STABILITY], self.entries)
+
+    def _with_stability(self, fit: Fit) -> Fit:
+        size = max(len(fit.rows) // 2, MIN_GENES)
+        halves = [self.run.rng.permutation(fit.rows)[:size] for _ in range(_RESTARTS)]
+        again = (_best_fit(self.entries, Candidate("", rows, fit.columns)) for rows in halves)
+        return replace(fit, stability=float(np.mean([fit.jaccard(other) for other in again])))
 
     @cached_property
     def _least(self) -> float:
-        data = self.data
-        threshold = chance_threshold(self._surprises, data.values, self.run, strata=data.strata)
-        return max(threshold.score, _LEAST_SURPRISE)
+        by_chance = [0.0]
+
+        def search(permuted: Floats) -> Floats:
+            by_chance.extend(surprises := self._surprises(permuted))
+            return surprises
+
+        threshold = chance_threshold(search, self.data.values, self.run, strata=self.data.strata)
+        return max(min(threshold.score, _MOST_MARGIN * max(by_chance)), _LEAST_SURPRISE)
 
     def _candidates(self, data: Dataset, axes: PrincipalAxes, notes: list[str]) -> list[Candidate]:
         """The members' patterns, and sets of correlated genes."""
@@ -110,11 +125,7 @@ class BlockSearch:
         return np.array([fit.surprise for fit in fits]).clip(0).round(2)
 
     def factor(self, fit: Fit) -> Factor:
-        """Its stability is how well it comes back from a random half of its genes."""
-        size = max(len(fit.rows) // 2, 3)
-        halves = [self.run.rng.permutation(fit.rows)[:size] for _ in range(_RESTARTS)]
-        again = (_best_fit(self.entries, Candidate("", rows, fit.columns)) for rows in halves)
-        stability = float(np.mean([fit.jaccard(other) for other in again]))
+        """The block as it is ordered and reported."""
         # A source has found a block if half of one of its candidates' genes are in it.
         finders = dict.fromkeys(
             c.source for c in self.candidates if 2 * np.isin(c.rows, fit.rows).sum() >= len(c.rows)
@@ -129,8 +140,8 @@ class BlockSearch:
             fit.columns,
             fit.model,
             fit.surprise,
-            stability,
-            fit.surprise * (1 + stability),
+            fit.stability,
+            fit.surprise * (1 + fit.stability),
             ", ".join(finders),
         )
 

@@ -59,7 +59,7 @@ def _refined(genes: WhitenedGenes, modules: Sequence[Module]) -> Sequence[Module
 
 def _next_members(genes: WhitenedGenes, modules: Sequence[Module]) -> Iterator[Module]:
     sums = np.array([m.correlations @ genes.vectors[m.rows] for m in modules], np.float32)
-    lengths = np.linalg.norm(sums, axis=1).clip(1e-20)
+    lengths = np.linalg.norm(sums, axis=1).clip(1e-6)
     directions = sums / lengths[:, None]
     # Student's t is turned into a normal deviate as z^2 = (df - 1/2) gain (Wallace 1959).
     degrees = genes.degrees_of_freedom(directions) - 0.5
