@@ -46,7 +46,8 @@ def workdir(tmp_path, monkeypatch, planted):
     """The current folder, with expression.tsv, samples.tsv and sets.gmt in it."""
     monkeypatch.chdir(tmp_path)
     planted.to_frame().round(3).to_csv("expression.tsv", sep="\t")
-    planted.condition_info.to_csv("samples.tsv", sep="\t")
+    sheet = planted.condition_info.assign(batch=["a", "b"] * 20)
+    sheet.to_csv("samples.tsv", sep="\t")
     lines = ["\t".join([name, "", *genes]) for name, genes in planted.gene_sets.items()]
     Path("sets.gmt").write_text("\n".join(lines) + "\n")
     return tmp_path

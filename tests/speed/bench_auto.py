@@ -1,13 +1,10 @@
-"""`auto` on UniBic's sets, on real data, on subtypes and on noise. These are not timings."""
+"""`auto` on UniBic's sets, on small designs, on subtypes and on noise. These are not timings."""
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 import biquarry as bq
-from helpers import dataset, matched_rand_index, subtypes, unibic
+from helpers import STRUCTURE_FREE, matched_rand_index, module_f1, structure_free, subtypes, unibic
 from speed.timing import public
-
-CONTROLS = {"kmeans": {"k": 100}, "ica": {"n_components": 50}}
 
 
 def on_unibic():
@@ -23,24 +20,6 @@ def on_unibic():
     }
 
 
-def on_real_data(data, name, judge, measures):
-    for miner, params in {"auto": {}, **CONTROLS}.items():
-        params = {
-            key: min(value, len(data.conditions)) if miner == "ica" else value
-            for key, value in params.items()
-        }
-        results = [
-            bq.mine(data, bq.miner(miner, **params), seed=s) for s in range(5 if params else 2)
-        ]
-        scores = [bq.evaluate(result, data, judge).summary for result in results]
-        yield {
-            "data": name,
-            "miner": miner,
-            "patterns": np.mean([len(result.patterns) for result in results]),
-            "median genes": np.median(results[0].patterns.n_genes),
-        } | {measure: np.mean([score[measure] for score in scores]) for measure in measures}
-
-
 def on_subtypes(name, **design):
     data, groups = subtypes(40, **design)
     patterns = bq.mine(data).patterns
@@ -52,41 +31,32 @@ def on_subtypes(name, **design):
     }
 
 
-def on_leukemia(seed):
-    data = bq.read(public("formats/Leukemia_hgu95av2.gct"), samples=public("formats/Leukemia.cls"))
-    indexes = [
-        adjusted_rand_score(data.labels, c)
-        for c in bq.mine(data, seed=seed).patterns[:10].to_masks()[1]
-    ]
-    return {
-        "Leukemia, seed": seed,
-        "best ARI of the first ten": max(indexes),
-        "at": np.argmax(indexes),
-    }
+def on_small_designs():
+    first_100 = bq.read_gene_sets(public("rnaseq/limma_first_100.gmt"))
+    for name, genes in first_100.items():
+        data = bq.read(public(f"rnaseq/{name.removesuffix('_first_six')}/counts.tsv.gz"))
+        data = data.take(columns=slice(6)) if name.endswith("six") else data
+        best = max(bq.mine(data).patterns[:3], key=lambda p: len({*p.genes} & {*genes}))
+        yield {
+            "design": name,
+            "of limma's 100": len({*best.genes} & {*genes}),
+            "genes": len(best.genes),
+        }
 
 
 def on_noise():
-    real = bq.read(public("yeast/gasch2000.tsv.gz")).values[::6]
-    draws = {
-        "normal": lambda rng: rng.normal(size=(1000, 60)),
-        "t with 2 degrees": lambda rng: rng.standard_t(2, (1000, 60)),
-        "a sixth of gasch2000, shuffled": lambda rng: rng.permuted(real, axis=1),
-    }
-    for name, draw in draws.items():
-        found = [bq.mine(dataset(draw(np.random.default_rng(s))), seed=s) for s in range(50, 60)]
-        yield {"noise": name, "empty of ten": sum(not result.patterns for result in found)}
+    for kind in STRUCTURE_FREE:
+        found = [bq.mine(structure_free(kind, seed), seed=seed) for seed in range(50, 60)]
+        planted = bq.mine(structure_free(kind, 60, 40)).patterns
+        yield {
+            "without structure": kind,
+            "empty of ten": sum(not result.patterns for result in found),
+            "F1 of an added module": module_f1(planted[0], 40) if planted else 0.0,
+        }
 
 
 def rows():
-    judge = bq.evaluator("enrichment", gene_sets=public("genesets/yeast_go_bp.gmt.gz"))
-    for name in ("gasch2000", "compendium_joined"):
-        data = bq.read(public(f"yeast/{name}.tsv.gz"))
-        yield from on_real_data(data, name, judge, ["terms_enriched", "fraction_enriched"])
-    data = bq.read(
-        public("ecoli/covert2004_gds680.tsv.gz"), truth=public("ecoli/regulondb61_regulons.gmt")
-    )
-    yield from on_real_data(data, "covert2004", "recovery", ["recovery", "relevance"])
-    yield from map(on_leukemia, range(3))
+    yield from on_small_designs()
     yield on_unibic()
     yield on_subtypes("plain")
     yield on_subtypes("overlapping, with modules", overlap=True, modules=10)
