@@ -9,7 +9,7 @@ from scipy import stats
 
 import biquarry as bq
 from biquarry_plugins.auto.modules.members import members
-from helpers import block, dataset, judged, module_f1
+from helpers import block, dataset, judged, labelled, module_f1
 
 
 def factors(seed, sizes, n_genes=1500, n_samples=60):
@@ -147,3 +147,13 @@ def test_the_factoring_controls_find_small_modules(name):
     data = bq.source("planted", n_genes=1500, n_biclusters=3, bicluster_genes=25).load(bq.Run(0))
     result = bq.mine(data, bq.miner(name, n_components=4))
     assert bq.evaluate(result, data, "recovery").summary["ce"] > 0.9
+
+
+def test_a_paired_design_keeps_both_directions_once_the_pairs_are_removed():
+    rng = np.random.default_rng(0)
+    values = rng.normal(8, 2, (3000, 4)).repeat(2, axis=1) + rng.normal(0, 0.2, (3000, 8))
+    values[:600] += np.outer(np.tile([1, -1], 300), [0, 1.5] * 4)
+    data = labelled(values, ["a", "b"] * 4, pair=list("ppqqrrss"))
+    (pattern,) = bq.mine(data, adjust_for=["pair"]).patterns
+    assert module_f1(pattern, 600) > 0.9
+    assert abs(np.mean(pattern.gene_columns["sign"])) < 0.1

@@ -7,10 +7,19 @@ activity is sparse too and the noise small. docs/auto.md explains the method.
 import heapq
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, Run
-from biquarry.kit import Floats, Listed, Threshold, chance_threshold, collect, single_threaded
+from biquarry.kit import (
+    Floats,
+    Listed,
+    Threshold,
+    chance_threshold,
+    collect,
+    single_threaded,
+    standardised,
+)
 from biquarry_plugins.auto.blocks.fit import Fit
 from biquarry_plugins.auto.blocks.search import BlockSearch, may_hold_blocks
 from biquarry_plugins.auto.factor import Factor
@@ -71,7 +80,7 @@ class Auto(Miner):
         self, data: Dataset, threshold: Threshold, run: Run
     ) -> tuple[list[Factor], list[str]]:
         """The tight blocks and the modules, best first, and what the members said."""
-        search = Search(data.values, run)
+        search = Search(data.values, run, _n_adjusted(data))
         modules = self._modules(search, data.values, threshold, run)
         if self.members is None and not may_hold_blocks(data, search.profiles, modules):
             return modules, []
@@ -84,7 +93,7 @@ class Auto(Miner):
             left = np.array(data.values)
             for fit in blocks:
                 left[np.ix_(fit.rows, fit.columns)] = np.nan
-            modules = self._modules(Search(left, run), left, threshold, run)
+            modules = self._modules(Search(left, run, _n_adjusted(data)), left, threshold, run)
         tight = sorted(map(block_search.factor, blocks), key=lambda factor: -factor.merit)
         return [*heapq.merge(tight, modules, key=lambda f: -f.surprise)], block_search.notes
 
@@ -97,9 +106,17 @@ class Auto(Miner):
         return sorted(large, key=lambda factor: -factor.merit)
 
 
+def _n_adjusted(data: Dataset) -> int:
+    """The degrees of freedom that the columns of adjust_for have taken."""
+    if not len(data.design.columns):
+        return 0
+    terms = pd.get_dummies(data.design, dtype=float).to_numpy().T
+    return int(np.linalg.matrix_rank(standardised(terms), rtol=1e-10))
+
+
 def _threshold(data: Dataset, run: Run) -> Threshold:
     return chance_threshold(
-        lambda permuted: Search(permuted, run).surprises,
+        lambda permuted: Search(permuted, run, _n_adjusted(data)).surprises,
         data.values,
         run,
         strata=data.strata,

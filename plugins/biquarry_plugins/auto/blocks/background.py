@@ -10,6 +10,7 @@ from biquarry.kit import MANY_GENES, Floats, row_quantiles, typical_spread
 
 LEAST_NOISE = 0.02  # in units of a typical gene's standard deviation
 _FREEDOM = 5
+_AT_ONCE = 2**19  # entries
 
 
 class Entries(NamedTuple):
@@ -33,7 +34,7 @@ def entries_of(values: Floats) -> Entries:
         z, rarity = z / quiet, rarity + np.log(quiet)
     rarity += (_FREEDOM + 1) / 2 * np.log1p(z**2 / _FREEDOM) + 0.9686
     # A value that its gene repeats is as likely as its share says, at any precision.
-    repeats = _repeats(scaled)
+    repeats = np.vstack([*map(_repeats, np.array_split(scaled, scaled.size // _AT_ONCE + 1))])
     spikes = np.log(LEAST_NOISE * math.sqrt(math.tau) * z.shape[1] / repeats, dtype=np.float32)
     rarity = np.where(repeats > 2, np.minimum(rarity, spikes), rarity)
     seen = ~np.isnan(scaled)

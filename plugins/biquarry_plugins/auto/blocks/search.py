@@ -46,13 +46,14 @@ def may_hold_blocks(data: Dataset, profiles: Profiles, modules: Sequence[Factor]
     if is_outside.sum() < 2:
         return True
     scales = profiles.scales[is_outside]
-    rest = Profiles(profiles.values[is_outside] / scales[:, None], np.ones_like(scales))
+    values = profiles.values[is_outside] / scales[:, None]
+    rest = replace(profiles, values=values, scales=np.ones_like(scales))
     largest = PrincipalAxes.of(rest.values).variances.max(initial=0)
     # Replicates make no one axis large, but they make the samples count for fewer.
     n_genes, n_samples = rest.values.shape
     tall = rest.values if n_genes > n_samples else rest.values.T
     squares = np.sum(np.square(tall.T @ tall), dtype=float)
-    expected = rest.squares.sum() ** 2 * (1 / (n_samples - 1) + 1 / n_genes)
+    expected = rest.squares.sum() ** 2 * (1 / rest.degrees + 1 / n_genes)
     return bool(largest <= _INDEPENDENT * rest.noise_edge and squares <= _INDEPENDENT * expected)
 
 

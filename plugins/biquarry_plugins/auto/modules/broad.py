@@ -17,7 +17,7 @@ from biquarry_plugins.auto.modules.profiles import PRIOR_DEGREES, PrincipalAxes,
 _MOST_FACTORS = 24  # the search for specific modules finds the finer ones
 _LARGE_WEIGHT = 2  # standard deviations
 _MOST_ROUNDS, _SETTLED = 60, 1e-4
-_FDR = 0.05  # for each side, so 10% in all, as DESeq2 has it
+_FDR = 0.025  # for each side, so 5% in all, as limma has it
 _SHARE = 0.5  # of the best genes' explained variance, that a member needs
 _SPLITS = 2
 
@@ -76,7 +76,7 @@ def _programs(
     inverse, products = np.linalg.inv(activities @ activities.T), scores @ activities.T
     weights = products @ inverse
     left = (profiles.squares - np.einsum("ga,ga->g", scores, scores)).clip(0)
-    degrees = max(axes.n_dimensions - rank, 1)
+    degrees = max(min(axes.n_dimensions, profiles.degrees) - rank, 1)
     # The prior is a typical gene's noise in the data's own units, as in limma (Smyth 2004).
     typical = np.median(left * profiles.scales**2) / degrees
     prior = PRIOR_DEGREES * typical / profiles.scales**2 + 1e-4 * profiles.squares + 1e-30

@@ -9,6 +9,7 @@ import numpy as np
 from biquarry.kit import MANY_GENES, Floats, Mask, highest, standardised
 
 PRIOR_DEGREES = 4  # of a gene's variance, a usual value in limma's fits
+_FEWEST_FOR_MODE = 8  # dimensions; in fewer, the correlations of noise hardly peak at zero
 _MOST_AXES = 200  # few compendia have more factors, and the time grows with their number
 
 
@@ -22,15 +23,18 @@ class Profiles:
 
     values: Floats
     scales: Floats
+    n_adjusted: int = 0
+    """The degrees of freedom that covariates have taken."""
 
     @classmethod
-    def of(cls, values: Floats) -> Self:
+    def of(cls, values: Floats, n_adjusted: int = 0) -> Self:
         """A missing value counts as its gene's mean."""
         is_seen, z = ~np.isnan(values), standardised(values).astype(np.float32)
         deviations = np.sum(z * values, axis=1, where=is_seen) / is_seen.sum(axis=1).clip(1)
         scales = np.sqrt((deviations / (deviations.max() or 1)).clip(1e-12)).astype(np.float32)
         if len(z) >= MANY_GENES:
-            z -= is_seen * _levels(z, is_seen, deviations) * z.any(axis=1, keepdims=True)
+            levels = _levels(z, is_seen, deviations, z.shape[1] - 1 - n_adjusted)
+            z -= is_seen * levels * z.any(axis=1, keepdims=True)
             noise = np.abs(z).sum(axis=0) / is_seen.sum(axis=0).clip(1)
             z /= np.maximum(noise, np.median(noise) / 2).clip(1e-6)
         # A gene's most extreme value is drawn in to its second, so a module takes two samples.
@@ -40,31 +44,36 @@ class Profiles:
         np.clip(z, -bounds, bounds, out=z)
         z -= z.mean(axis=1, keepdims=True)
         z *= scales[:, None]
-        return cls(z, scales)
+        return cls(z, scales, n_adjusted)
 
     @cached_property
     def squares(self) -> Floats:
         return np.asarray(np.einsum("gs,gs->g", self.values, self.values), float)
 
     @property
+    def degrees(self) -> int:
+        """The dimensions in which a gene can vary."""
+        return max(self.values.shape[1] - 1 - self.n_adjusted, 1)
+
+    @property
     def noise_edge(self) -> float:
         """The largest variance of an axis of independent noise (Marchenko and Pastur 1967)."""
         n_genes, n_samples = self.values.shape
-        return float(
-            (1 + (n_samples / n_genes) ** 0.5) ** 2 * self.squares.mean() / (n_samples - 1)
-        )
+        return float((1 + (n_samples / n_genes) ** 0.5) ** 2 * self.squares.mean() / self.degrees)
 
     def n_factors(self, variances: Floats) -> int:
-        """The number of axes that stand out of the noise."""
-        return int(np.count_nonzero(variances > self.noise_edge))
+        """The number of axes that stand out of the noise. One is left to measure the noise by."""
+        return min(int(np.count_nonzero(variances > self.noise_edge)), self.degrees - 1)
 
 
-def _levels(z: Floats, is_seen: Mask, deviations: Floats) -> Floats:
+def _levels(z: Floats, is_seen: Mask, deviations: Floats, degrees: int) -> Floats:
     """What the quietest quarter of the genes share, in the amount that most genes have of it."""
     quiet = highest(np.where(deviations > 0, -deviations, -np.inf), len(z) // 4)
     counts = is_seen[quiet].sum(axis=0).clip(1)
     means = (z[quiet].sum(axis=0) / counts).astype(np.float32)
     slopes = np.sort(z @ means / np.einsum("gs,s->g", is_seen, means**2).clip(1e-30))
+    if degrees < _FEWEST_FOR_MODE:
+        return np.asarray(means * np.median(slopes))
     half = len(z) // 2
     first = np.argmin(slopes[half:] - slopes[: len(z) - half])  # of the densest half
     return np.asarray(means * slopes[first : first + half + 1].mean())

@@ -42,8 +42,8 @@ class Scored(NamedTuple):
 class Search:
     """The candidates of one matrix."""
 
-    def __init__(self, values: Floats, run: Run) -> None:
-        self.profiles = Profiles.of(values)
+    def __init__(self, values: Floats, run: Run, n_adjusted: int = 0) -> None:
+        self.profiles = Profiles.of(values, n_adjusted)
         self.axes = PrincipalAxes.of(self.profiles.values)
         self.programs: dict[Module, Floats] = {}
         self.specific: dict[Resolution, list[Module]] = {}
