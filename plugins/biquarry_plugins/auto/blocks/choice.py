@@ -8,6 +8,7 @@ from biquarry_plugins.auto.blocks.fit import Fit
 
 # A block that shares half of its genes and conditions with each of two others is half new.
 _LEAST_NEW = 0.4
+_LEAST_OWN = 0.1  # of its entries are in no other block
 
 
 def choose_blocks(fits: Sequence[Fit], shape: tuple[int, ...], least: float) -> list[Fit]:
@@ -29,4 +30,13 @@ def choose_blocks(fits: Sequence[Fit], shape: tuple[int, ...], least: float) -> 
                 chosen.append(fit)
         return total, chosen
 
-    return max(map(in_turn, (0, 0.5, 1)), key=lambda choice: choice[0])[1]
+    chosen = max(map(in_turn, (0, 0.5, 1)), key=lambda choice: choice[0])[1]
+    # An early choice may be just the corner that later ones have in common.
+    counts = np.zeros(shape, np.int16)
+    for fit in chosen:
+        counts[np.ix_(fit.rows, fit.columns)] += 1
+    for fit in list(chosen):
+        if np.mean(counts[entries := np.ix_(fit.rows, fit.columns)] == 1) < _LEAST_OWN:
+            counts[entries] -= 1
+            chosen.remove(fit)
+    return chosen

@@ -56,9 +56,12 @@ class _Layer:
 
 def as_layers(fits: Sequence[Fit], entries: Entries) -> list[Fit]:
     """The blocks, with each one that is a sum of layers taken apart."""
-    layers = [_Layer.of(fit, entries) for fit in sorted(fits, key=lambda fit: -len(fit.rows))]
+    given = [_Layer.of(fit, entries) for fit in sorted(fits, key=lambda fit: -len(fit.rows))]
+    layers = [replace(layer, levels=layer.levels.copy()) for layer in given]
     while any(_peel(whole, part) for part, whole in permutations(layers, 2)):
         layers = [layer for layer in layers if len(layer.fit.columns) >= MIN_CONDITIONS]
+    if len(layers) == len(given):  # it explained nothing, so the levels agreed by chance
+        layers = given
     is_covered = np.zeros(entries.values.shape, bool)
     for layer in layers:
         is_covered[np.ix_(layer.fit.columns, layer.fit.rows)] = True
