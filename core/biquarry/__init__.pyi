@@ -4,8 +4,10 @@ from .api.analyse import analyse
 from .api.evaluate import evaluate
 from .api.levels import discretize
 from .api.load import load
+from .api.match import match
 from .api.mine import mine
 from .api.plugins import analysis, discretizer, evaluator, miner, source, transform
+from .api.prepare import prepare
 from .api.read import read
 from .harness.execution.execute import run_experiment
 from .harness.planning.suites import suite
@@ -17,6 +19,7 @@ from .io.reading.delimited import read_delimited
 from .io.reading.frames import matrix_of_anndata, table_of_frame
 from .io.reading.gene_sets import read_gene_sets
 from .io.reading.layout import table_of_rows
+from .io.reading.organisms import fetch_go
 from .io.reading.sheets import read_sheet
 from .io.reading.text import open_text
 from .io.reading.truth import read_patterns
@@ -47,7 +50,7 @@ from .plugin.interfaces import (
     Source,
     Transform,
 )
-from .plugin.options import ReadOptions
+from .plugin.options import Organism, ReadOptions
 from .plugin.registry import plugin_files
 
 __all__ = [
@@ -70,6 +73,7 @@ __all__ = [
     "Miner",
     "Needs",
     "NotApplicable",
+    "Organism",
     "Pattern",
     "PatternSet",
     "PluginError",
@@ -92,10 +96,12 @@ __all__ = [
     "evaluate",
     "evaluator",
     "examples",
+    "fetch_go",
     "hookimpl",
     "kit",
     "load",
     "load_runs",
+    "match",
     "matrix_of_anndata",
     "mine",
     "mine_again",
@@ -105,6 +111,7 @@ __all__ = [
     "open_text",
     "plot",
     "plugin_files",
+    "prepare",
     "prepare_like",
     "project",
     "read",

@@ -3,9 +3,11 @@
 from biquarry.report.experiment_plots import cost, critical_difference, curve, ranking, scores
 from biquarry.report.result_plots import figure, figures, heatmap, overlap, profile, sizes
 from biquarry.report.style import COLOURS, legend, look, short
+from biquarry.report.trait_plots import activity, traits
 
 __all__ = [
     "COLOURS",
+    "activity",
     "cost",
     "critical_difference",
     "curve",
@@ -20,4 +22,5 @@ __all__ = [
     "scores",
     "short",
     "sizes",
+    "traits",
 ]

@@ -7,9 +7,11 @@ from biquarry_evaluators.enrichment import Enrichment
 from biquarry_evaluators.network import Network
 from biquarry_evaluators.overview import Overview
 from biquarry_evaluators.prediction import Prediction
+from biquarry_evaluators.preservation import Preservation
 from biquarry_evaluators.recovery import Recovery
 from biquarry_evaluators.significance import Significance
 from biquarry_evaluators.stability import Stability
+from biquarry_evaluators.traits import Traits
 
 
 @hookimpl
@@ -20,7 +22,9 @@ def biquarry_evaluators() -> list[type[Evaluator]]:
         Recovery,
         Coherence,
         Significance,
+        Traits,
         Biomarker,
+        Preservation,
         Prediction,
         Stability,
         Network,

@@ -1,5 +1,7 @@
 """Patterns whose supporting samples favour one class."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from pydantic import Field
@@ -16,15 +18,19 @@ from biquarry import (
     suggestion,
 )
 from biquarry.kit import Floats
+from biquarry_evaluators.association import associate
 from biquarry_evaluators.classes import class_counts, class_sizes
 from biquarry_evaluators.statistics import ALPHA, adjusted, pattern_table, share
+
+_FEWEST_SPLITS = 1000  # with fewer, not even a perfect one survives the correction
 
 
 class Biomarker(Evaluator):
     """Whether a pattern's samples are of one class more often than chance would have it.
 
     Fisher's two-sided exact test of a class against the rest, with Benjamini-Hochberg over all
-    patterns and tested classes. Unlabelled samples are left out.
+    patterns and tested classes. Unlabelled samples are left out. Where a pattern names no samples,
+    or there are too few for that test, its activity is tested instead, by Student's t.
     """
 
     name = "biomarker"
@@ -60,6 +66,15 @@ class Biomarker(Evaluator):
         p = _fisher(cases, controls, n_cases, total)
         with np.errstate(divide="ignore", invalid="ignore"):
             odds = cases * (total - n_cases - controls) / (controls * (n_cases - cases))
+        paper_rule = (p < ALPHA) & ((odds > 2) | (odds < 0.5))
+        is_small = max(math.comb(total, size) for size in n_cases) < _FEWEST_SPLITS
+        by_activity = np.isin(counts.sum(axis=1), [0, total]) | is_small
+        if len(rows := np.flatnonzero(by_activity)):
+            activity = result.first(rows[-1] + 1).activity.reindex(data.conditions).to_numpy()
+            for column, name in enumerate(tested):
+                is_case = np.where(data.labels.isna(), np.nan, data.labels.isin([name]))
+                own = associate(activity[:, rows], is_case, data.design).p
+                p[rows, column] = np.nan_to_num(own, nan=1)
         best = np.arange(len(p)), p.argmin(axis=1)
         table = pattern_table(
             {
@@ -69,7 +84,8 @@ class Biomarker(Evaluator):
                 "odds_ratio": odds[best],
                 "p": p[best],
                 "p_adjusted": adjusted(p)[best],
-                "paper_rule": ((p < ALPHA) & ((odds > 2) | (odds < 0.5)))[best],
+                "paper_rule": paper_rule[best],
+                "test": np.where(by_activity, "activity", "Fisher"),
             }
         )
         summary = {

@@ -25,7 +25,7 @@ class Overview(Evaluator):
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         patterns = result.patterns
-        sizes = patterns.to_frame()[["n_genes", "n_conditions"]]
+        sizes = patterns.to_frame(genes=False)[["n_genes", "n_conditions"]]
         sizes = sizes.assign(n_cells=patterns.n_genes * patterns.n_conditions)
         covered, total = _entries_covered(patterns), sizes["n_cells"].sum()
         summary = {

@@ -67,7 +67,7 @@ class Recovery(Evaluator):
                 summary |= {"ce": matching.ce(), "consensus": matching.consensus()}
             else:
                 summary["modules_recovered"] = _modules_recovered(patterns, truth)
-            tables["truth"] = truth.to_frame()
+            tables["truth"] = truth.to_frame(genes=False)
             for prefix, similarity in similarities.items():
                 summary[f"{prefix}recovery"] = mean_best(similarity, "reference")
                 summary[f"{prefix}relevance"] = mean_best(similarity, "found")

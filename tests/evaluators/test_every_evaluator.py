@@ -16,7 +16,9 @@ def judge(tmp_path, planted):
     def make(name):
         edges = zip(planted.genes, planted.genes[1:], strict=False)
         (tmp_path / "edges.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in edges))
+        planted.to_frame().to_csv(tmp_path / "cohort.tsv", sep="\t")
         quick = {
+            "preservation": {"cohort": tmp_path / "cohort.tsv", "permutations": 20},
             "network": {"edges": tmp_path / "edges.tsv"},
             "significance": {"shuffles": 2},
             "stability": {"repeats": 1},
@@ -44,7 +46,7 @@ def test_works_on_any_miner(planted, judge, name, result):
     data = replace(planted, ordered=True)
     one = bq.evaluate(result, data, judge(name))
     expected = judge(name).measures.keys() - {"modules_recovered"}  # this truth has conditions
-    if result.provenance["supervised"] and name in ("biomarker", "recovery"):
+    if result.provenance["supervised"] and name in ("biomarker", "recovery", "traits"):
         assert one.skipped or one.summary.keys() == expected - {"label_ari"}
     elif len(result.patterns):
         assert one.summary.keys() == expected

@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 import biquarry as bq
-from biquarry.api.preparation import PreparationOptions, fit
 from biquarry.kit import Bicluster, collect, standardised
 from speed.timing import median_seconds, public
 
@@ -42,7 +41,7 @@ PEERS = {"WGCNA": ("BIQUARRY_RSCRIPT", ".R"), "UnPaSt": ("BIQUARRY_UNPAST", ".py
 
 def outside(name, data):
     """A peer's seconds, its modules, and their eigengenes."""
-    prepared = fit(data, bq.Needs.CENTRED | bq.Needs.COMPLETE, PreparationOptions())[0]
+    prepared = bq.prepare(data, bq.Needs.CENTRED | bq.Needs.COMPLETE)
     variable, suffix = PEERS[name]
     script = Path(__file__).with_name("peers_modules").with_suffix(suffix)
     with TemporaryDirectory() as folder:

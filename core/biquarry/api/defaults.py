@@ -1,7 +1,7 @@
 """The built-in plugins that the core names, because they run unless the user chooses others."""
 
 MINER = "auto"
-GENE_SET_EVALUATOR = "enrichment"
+GENE_SET_EVALUATOR, TRAIT_EVALUATOR = "enrichment", "traits"
 
 # The steps of preparation. docs/preparation.md says when each one runs.
 DROP_EMPTY_SAMPLES, ZEROS_MISSING = "drop-empty-samples", "zeros-missing"

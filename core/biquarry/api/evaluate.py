@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from biquarry.api import log
 from biquarry.api.contracts import checked_evaluation
 from biquarry.api.load import with_its_data
 from biquarry.api.plugins import as_plugin
@@ -56,6 +57,9 @@ def evaluate(
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:
         with blaming(evaluator):
-            return checked_evaluation(evaluator, evaluator.evaluate(placed, data, run))
+            evaluation = checked_evaluation(evaluator, evaluator.evaluate(placed, data, run))
     except NotApplicable as reason:
         return Evaluation(skipped=str(reason))
+    for note in evaluation.notes:
+        log.warning(note)
+    return evaluation

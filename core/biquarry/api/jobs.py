@@ -1,9 +1,11 @@
 """Mining into a folder and evaluating from one, as the commands do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from biquarry.api import defaults
 from biquarry.api.evaluate import evaluate
 from biquarry.api.load import load
 from biquarry.api.mine import mine
@@ -11,31 +13,34 @@ from biquarry.api.preparation import PreparationOptions
 from biquarry.api.read import read_input
 from biquarry.io import store
 from biquarry.io.evaluations import evaluation_files
-from biquarry.io.export import PATTERN_FILES, result_exports
+from biquarry.io.export import PATTERN_FILES, result_exports, write_tsv
 from biquarry.io.folder import FORMAT_VERSION, REPORT, add_files, check_writable, refuse_different
 from biquarry.model.dataset import Dataset
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.plugin.interfaces import Evaluator, Miner
 
+_TRAITS = "traits.tsv"
+
 
 def mine_to_folder(
     data: Dataset,
     miner: Miner,
-    evaluator: Evaluator | None,
+    evaluators: Sequence[Evaluator],
     folder: Path,
     overwrite: bool,
     *,
     options: PreparationOptions,
     seed: int,
     threads: int | None,
-) -> tuple[Result, Evaluation | None]:
+) -> tuple[Result, list[Evaluation]]:
     """Mine, perhaps evaluate, and write it all. What can be refused is refused before mining."""
-    earlier = check_writable(folder / store.MANIFEST, [*PATTERN_FILES, REPORT])
+    traits = [_TRAITS for each in evaluators if each.name == defaults.TRAIT_EVALUATOR]
+    earlier = check_writable(folder / store.MANIFEST, [*PATTERN_FILES, *traits, REPORT])
     job = FORMAT_VERSION, miner.name, miner.params(), seed, data.digest, options.record()
     if earlier and not overwrite and _job_of(earlier) != job:
         raise refuse_different(folder)
-    if evaluator:
+    for evaluator in evaluators:
         evaluator.check(data)
     result = mine(
         data,
@@ -45,12 +50,17 @@ def mine_to_folder(
         threads=threads,
         progress=True,
     )
-    exports, evaluation = result_exports(result), None
-    if evaluator:
-        evaluation = evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
-        exports = {**exports, **evaluation_files(evaluation, seed)}
+    exports = dict(result_exports(result))
+    evaluations = [
+        evaluate(result, data, evaluator, seed=seed, threads=threads, progress=True)
+        for evaluator in evaluators
+    ]
+    for evaluation in evaluations:
+        exports |= evaluation_files(evaluation, seed)
+        if evaluation.evaluator == defaults.TRAIT_EVALUATOR:
+            exports[_TRAITS] = partial(write_tsv, evaluation.tables["traits"])
     store.save(result, folder, overwrite=overwrite, exports=exports)
-    return result, evaluation
+    return result, evaluations
 
 
 def evaluate_folder(

@@ -15,6 +15,7 @@ from biquarry.cli import (
     export,
     inspect,
     listing,
+    match,
     mine,
     new_plugin,
     report,
@@ -34,6 +35,7 @@ app.command()(reporting(demo.demo))
 app.command()(reporting(mine.mine))
 app.command()(reporting(evaluate.evaluate))
 app.command()(reporting(analyse.analyse))
+app.command()(reporting(match.match))
 app.command()(reporting(run.run))
 app.command()(reporting(report.report))
 app.command()(reporting(inspect.inspect))

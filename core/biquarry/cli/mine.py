@@ -20,7 +20,7 @@ from biquarry.cli.options import (
 )
 from biquarry.cli.terminal import say, show_evaluation, show_table
 
-_SHOWN = 10
+_SHOWN, _HUBS = 10, 3
 
 
 @takes_reading_options
@@ -54,13 +54,16 @@ def mine(
     with bq.plugin_files(*plugin or []):
         chosen = bq.miner(miner, **parse_params(param))
         sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
-        judge = bq.evaluator(defaults.GENE_SET_EVALUATOR, **sets) if any(sets.values()) else None
+        is_asked = any(sets.values()) or "organism" in reading
+        judges = [bq.evaluator(defaults.GENE_SET_EVALUATOR, **sets)] if is_asked else []
         options = PreparationOptions.of(**preparing)
         data = bq.read(file, **reading)
-        result, evaluation = mine_to_folder(
+        if len(data.condition_info.columns):
+            judges.insert(0, bq.evaluator(defaults.TRAIT_EVALUATOR))
+        result, evaluations = mine_to_folder(
             data,
             chosen,
-            judge,
+            judges,
             output,
             overwrite,
             options=options,
@@ -69,9 +72,9 @@ def mine(
         )
         page = bq.write_report(output, data)
     if len(result.patterns):
-        _show_first(result, judge, evaluation)
-    if judge and evaluation:
-        show_evaluation(judge.name, evaluation)
+        _show_first(result.first(_SHOWN))
+    for judge, evaluation in zip(judges, evaluations, strict=True):
+        _show_findings(judge, evaluation)
     if len(result.patterns) > MOST_EXPORTED:
         say(f"\ngenes.tsv and activity.tsv have the first {MOST_EXPORTED:,} patterns.")
     cut = " The search was cut short." if result.truncated else ""
@@ -80,16 +83,21 @@ def mine(
     )
 
 
-def _show_first(
-    result: "bq.Result", judge: "bq.Evaluator | None", evaluation: "bq.Evaluation | None"
-) -> None:
-    first = result.patterns[:_SHOWN]
-    table = first.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
-    if judge and evaluation and not evaluation.skipped:
-        table = table.iloc[:, :2].join(judge.pattern_columns(evaluation))
-    else:
-        table = table.iloc[:, : 2 + min(len(first.scores), 2)]  # patterns.tsv has the rest
-    table["first genes"] = [
-        ", ".join([*p.genes[:2], "..."] if len(p.genes) > 2 else p.genes) for p in first
-    ]
+def _show_first(result: "bq.Result") -> None:
+    from biquarry.io.networks import hub_lists
+
+    table = result.patterns.to_frame(genes=False)
+    table = table.iloc[:, : 2 + min(len(result.patterns.scores), 2)]  # patterns.tsv has the rest
+    table = table.rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
+    table["hub genes"] = hub_lists(result, _HUBS)
     show_table("", ["pattern", *table.columns], table.itertuples())
+
+
+def _show_findings(judge: "bq.Evaluator", evaluation: "bq.Evaluation") -> None:
+    """Its summary, and those of the first patterns about which it has something to say."""
+    show_evaluation(judge.name, evaluation)
+    if not evaluation.skipped:
+        table = judge.pattern_columns(evaluation).head(_SHOWN).dropna()
+        if len(table):
+            say("")
+            show_table("", ["pattern", *table.columns], table.itertuples())

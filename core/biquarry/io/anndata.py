@@ -27,7 +27,7 @@ def annotate(adata: Any, result: Result, key: str) -> None:
         obsm[f"{key}_activity"] = _aligned(result.activity, adata, "obs_names", np.nan)
     adata.varm.update(varm)
     adata.obsm.update(obsm)
-    scores = patterns.to_frame().set_axis(patterns.names)
+    scores = patterns.to_frame(genes=False).set_axis(patterns.names)
     adata.uns[key] = {"patterns": scores, "provenance": json.dumps(result.provenance)}
 
 

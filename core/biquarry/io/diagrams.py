@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry.io.export import write_tsv
+from biquarry.io.networks import NETWORKS
 from biquarry.kit.graphs import SetOrder
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, suggestion
@@ -25,9 +26,9 @@ def write_graph(result: Result, name: str, path: str | PathLike[str]) -> None:
     Parameters
     ----------
     result : Result
-        A result that has graphs.
     name : str
-        A key of `result.graphs`.
+        A key of `result.graphs`. Or, for any result, "network" for the patterns with their hub
+        genes, and "similarity" for the patterns with each other.
     path : str or path
         A new file that ends in .graphml or .dot.
 
@@ -47,10 +48,10 @@ def write_graph(result: Result, name: str, path: str | PathLike[str]) -> None:
     """
     import networkx as nx
 
-    if name not in result.graphs:
-        raise InputError(f"The result has no graph {name!r}. {suggestion(name, result.graphs)}")
-    graph = result.graphs[name].copy()
-    if isinstance(result.graphs.given[name], SetOrder):  # Its nodes are the patterns.
+    if name not in (names := [*result.graphs, *NETWORKS]):
+        raise InputError(f"The result has no graph {name!r}. {suggestion(name, names)}")
+    graph = result.graphs[name].copy() if name in result.graphs else NETWORKS[name](result)
+    if isinstance(result.graphs.given.get(name), SetOrder):  # Its nodes are the patterns.
         for number, pattern in enumerate(result.patterns):
             levels = pattern.condition_columns.get("level", [""] * len(pattern.conditions))
             intent = [
@@ -99,6 +100,11 @@ def write_levels(levels: Levels, data: Dataset, path: str | PathLike[str]) -> No
     )
 
 
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write a table to a new TSV file."""
+    _write_new(path, {".tsv": lambda to: write_tsv(table, to)})
+
+
 def _write_new(path: Path, writers: dict[str, Callable[[Path], object]]) -> None:
     if path.suffix.lower() not in writers:
         raise InputError(f"Give {path} one of the endings {' or '.join(writers)}.")
@@ -121,8 +127,9 @@ def _write_dot(graph: Graph, path: Path) -> None:
 
     kind, link = ("digraph", "->") if graph.is_directed() else ("graph", "--")
     nodes = (
-        f"  {quoted(node)} [label={quoted(*map(shortened, about.values() or [node]))}];"
+        f"  {quoted(node)} [label={quoted(*map(shortened, lines))}];"
         for node, about in graph.nodes(data=True)
+        for lines in [[about["label"]] if "label" in about else about.values() or [node]]
     )
     edges = (f"  {quoted(edge[0])} {link} {quoted(edge[1])};" for edge in graph.edges)
     path.write_text(

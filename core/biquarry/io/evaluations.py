@@ -31,6 +31,7 @@ def evaluation_files(evaluation: Evaluation, seed: int) -> Writers:
         "summary": {m: v if math.isfinite(v) else str(v) for m, v in evaluation.summary.items()},
         "better": evaluation.better,
         "tables": list(frames),
+        "notes": list(evaluation.notes),
     }
     shown = {"summary": summary.to_frame(), **frames}
     return {
@@ -56,4 +57,5 @@ def read_evaluations(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Eval
                     record["better"],
                     evaluator=record["evaluator"],
                     params=record["params"],
+                    notes=record.get("notes", ()),
                 )

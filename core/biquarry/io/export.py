@@ -11,12 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from biquarry.io.folder import Writers
-from biquarry.model.arrays import Ints, unpack
+from biquarry.io.networks import hub_lists, hub_network
+from biquarry.model.arrays import Ints, offsets_of, unpack
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
 
-PATTERN_FILES = ["patterns.tsv", "patterns.gmt", "genes.tsv", "activity.tsv"]
+PATTERN_FILES = ["patterns.tsv", "patterns.gmt", "genes.tsv", "activity.tsv", "network.graphml"]
 MOST_EXPORTED = 10_000  # patterns in genes.tsv and activity.tsv; Excel has 16,384 columns
+_HUBS = 10
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _ENTRIES_AT_ONCE = 2**22
 
@@ -27,10 +29,11 @@ def result_exports(result: Result) -> Writers:
     tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
     first = result.first(MOST_EXPORTED)
     writers: tuple[Callable[[Path], object], ...] = (
-        partial(_write_pattern_table, patterns),
+        partial(_write_pattern_table, patterns, first),
         partial(_write_gmt, patterns),
         lambda path: write_tsv(first.gene_table(), path),
         lambda path: write_tsv(first.activity, path),
+        partial(_write_network, first),
     )
     return dict(zip(PATTERN_FILES, writers, strict=True)) | tables
 
@@ -55,17 +58,23 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
-def _write_pattern_table(patterns: PatternSet, path: Path) -> None:
+def _write_pattern_table(patterns: PatternSet, with_hubs: Result, path: Path) -> None:
+    hubs, is_signed = hub_lists(with_hubs, _HUBS), patterns.has_signs.any()
     with path.open("w", encoding="utf-8", newline="") as file:
         for first, part in _parts(patterns):
             columns = np.nonzero(unpack(part.condition_bits, len(part.conditions)))[1]
-            frame = part.to_frame()
+            frame = part.to_frame(genes=False)
             frame["genes"] = _joined(part.genes, part.offsets, part.gene_rows, ", ")
             frame["conditions"] = _joined(part.conditions, part.condition_offsets, columns, ", ")
-            _append(frame.set_axis(frame.index + first), file, header=first == 0)
+            frame = frame.set_axis(frame.index + first).assign(hub_genes=hubs)
+            if is_signed:
+                for side, members in _sides(part, part.genes, ", "):
+                    frame[f"genes_{side}"] = members
+            _append(frame, file, header=first == 0)
 
 
 def _write_gmt(patterns: PatternSet, path: Path) -> None:
+    """All the patterns, and then the up and the down genes of those with signs."""
     genes = patterns.genes.str.replace(r"[\t\r\n]", " ", regex=True)  # GMT has no quoting
     with path.open("w", encoding="utf-8", newline="") as file:
         for first, part in _parts(patterns):
@@ -74,6 +83,28 @@ def _write_gmt(patterns: PatternSet, path: Path) -> None:
                 f"pattern_{first + number}\t{n_conditions} conditions\t{members[number]}\n"
                 for number, n_conditions in enumerate(part.n_conditions)
             )
+        for first, part in _parts(patterns) if (patterns.signs < 0).any() else ():
+            sides = dict(_sides(part, genes, "\t"))
+            file.writelines(
+                f"pattern_{first + number}_{side}\t{side} in its conditions\t{members[number]}\n"
+                for number in range(len(part))
+                for side, members in sides.items()
+                if members[number]
+            )
+
+
+def _write_network(result: Result, path: Path) -> None:
+    import networkx as nx
+
+    nx.write_graphml(hub_network(result), path)
+
+
+def _sides(patterns: PatternSet, ids: pd.Index, separator: str) -> Iterator[tuple[str, list[str]]]:
+    """Each signed pattern's genes of sign +1, and those of sign -1."""
+    signs = patterns.signs * np.repeat(patterns.has_signs, patterns.n_genes)
+    for side, is_own in {"up": signs > 0, "down": signs < 0}.items():
+        offsets = offsets_of(is_own)[patterns.offsets]
+        yield side, _joined(ids, offsets, patterns.gene_rows[is_own], separator)
 
 
 def _parts(patterns: PatternSet) -> Iterator[tuple[int, PatternSet]]:

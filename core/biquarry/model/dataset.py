@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -15,14 +14,13 @@ from biquarry.model import upward
 from biquarry.model.arrays import Floats, Ints
 from biquarry.model.design import strata_of
 from biquarry.model.errors import InputError, NotApplicable, examples, suggestion
-from biquarry.model.gene_map import GeneMap
+from biquarry.model.gene_map import GeneMap, best_map, symbols_of
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.storage import Selection, Sparse, Storage, storage_of
 from biquarry.model.text import as_html
 
 GeneSets = Mapping[str, Sequence[str]]
 ID_IN_FILE = "id_in_file"  # the column that holds ids without the #2 of a repeat
-_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.IGNORECASE)
 _ENTRIES_AT_ONCE = 2**22
 
 
@@ -195,10 +193,7 @@ class Dataset:
     @property
     def symbols(self) -> pd.Series | None:
         """Each gene's name for people, if the gene table has a column of symbols or names."""
-        for column in sorted(self.gene_info, key=lambda name: "symbol" not in str(name).lower()):
-            if _SYMBOL.fullmatch(str(column)):
-                return self.gene_info[column].astype("string").rename("symbol")
-        return None
+        return symbols_of(self.gene_info)
 
     def sample_column(self, name: str) -> pd.Series:
         """One column of the sample sheet.
@@ -223,25 +218,30 @@ class Dataset:
             raise InputError(f"The samples have no column {name!r}; is --samples given? {known}")
         return self.condition_info[name]
 
-    def gene_map(self, column: str | None = None) -> GeneMap:
+    def gene_map(self, column: str | None = None, known: Iterable[str] = ()) -> GeneMap:
         """The rows' ids, for matching them with gene sets or a network.
 
         Parameters
         ----------
         column : str, optional
             A column of `gene_info`. By default, the ids as in the file, where they may repeat.
+        known : iterable of str, optional
+            A resource's ids. The rows' ids are then spelt like these, as by `GeneMap.matched`.
+            Without `column`, a column of ids is used if it matches clearly more rows.
 
         Returns
         -------
         GeneMap
         """
+        wanted = pd.Index(list(known), dtype=object).unique()
         if column is None:
             ids = pd.Index(self.gene_info.get(ID_IN_FILE, self.genes), dtype=object)
-            return GeneMap(np.arange(len(ids)), ids, len(ids))
+            own = GeneMap(np.arange(len(ids)), ids, len(ids))
+            return best_map(own, self.gene_info, wanted) if len(wanted) else own
         if column not in self.gene_info:
-            known = self.gene_info.columns
-            raise InputError(f"The genes have no column {column!r}. {suggestion(column, known)}")
-        return GeneMap.of_lists(self.gene_info[column])
+            others = self.gene_info.columns
+            raise InputError(f"The genes have no column {column!r}. {suggestion(column, others)}")
+        return GeneMap.of_lists(self.gene_info[column]).matched(wanted)
 
     @cached_property
     def digest(self) -> str:

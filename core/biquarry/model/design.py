@@ -30,6 +30,19 @@ def is_grouping(column: pd.Series) -> bool:
     return bool(numbers.min() in (0, 1) and numbers.max() <= len(numbers))
 
 
+def as_numbers(column: pd.Series) -> pd.Series | None:
+    """The column as doubles, if all its values are numbers."""
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
+    return numbers if numbers.count() == column.count() else None
+
+
+def is_measurement(numbers: pd.Series) -> bool:
+    """Whether numbers are too many to be classes, as ages are and a few doses are not."""
+    return numbers.nunique() > min(_FEW_GROUPS, max(len(numbers) / 2, 4)) and not is_grouping(
+        numbers
+    )
+
+
 def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFrame:
     """The columns as categories if they are among `groupings`, and otherwise as doubles."""
     typed: dict[Hashable, pd.Series] = {}

@@ -1,6 +1,6 @@
 """What an evaluator says of a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -31,7 +31,7 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """What an evaluator says of a result. The core fills in all but the first three fields.
+    """What an evaluator says of a result. The core fills in the fields from `better` to `params`.
 
     Parameters
     ----------
@@ -49,6 +49,8 @@ class Evaluation:
         Its name.
     params : mapping
         Its parameters.
+    notes : sequence of str
+        Sentences for the user, such as how the genes were matched.
 
     Examples
     --------
@@ -63,3 +65,4 @@ class Evaluation:
     skipped: str | None = None
     evaluator: str = ""
     params: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    notes: Sequence[str] = field(default=(), repr=False)

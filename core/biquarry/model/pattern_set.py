@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self, overload
 
 import numpy as np
@@ -268,10 +269,25 @@ class PatternSet:
     def __repr__(self) -> str:
         return f"PatternSet({len(self):,} patterns)"
 
-    def to_frame(self) -> pd.DataFrame:
-        """One row a pattern: its sizes, scores and notes."""
-        sizes = {"n_genes": self.n_genes, "n_conditions": self.n_conditions}
-        return pd.DataFrame({**sizes, **self.scores, **self.notes}).rename_axis("pattern")
+    def to_frame(self, genes: bool = True) -> pd.DataFrame:
+        """One row a pattern: its sizes, scores and notes.
+
+        Parameters
+        ----------
+        genes : bool
+            Whether to add the column `genes`, with a list of ids for each pattern.
+
+        Returns
+        -------
+        DataFrame
+        """
+        columns: dict[str, Any] = {"n_genes": self.n_genes, "n_conditions": self.n_conditions}
+        columns |= {**self.scores, **self.notes}
+        if genes:
+            ids = self._ids[0][self.gene_rows].tolist()
+            lists = [ids[first:end] for first, end in pairwise(self.offsets.tolist())]
+            columns.setdefault("genes", pd.Series(lists, dtype=object))
+        return pd.DataFrame(columns).rename_axis("pattern")
 
     def to_masks(self) -> tuple[Mask, Mask]:
         """Patterns x genes and patterns x conditions, as in scikit-learn's `biclusters_`."""

@@ -229,4 +229,6 @@ class Result:
 
     def _first_rows(self) -> pd.DataFrame:
         first = self.patterns[:5]
-        return first.to_frame().assign(genes=[examples(pattern.genes, 3) for pattern in first])
+        return first.to_frame(genes=False).assign(
+            genes=[examples(pattern.genes, 3) for pattern in first]
+        )

@@ -8,6 +8,11 @@ from pydantic import Field
 from biquarry.model.errors import InputError
 from biquarry.plugin.settings import Settings
 
+Organism = Literal[
+    "human", "mouse", "rat", "zebrafish", "fly", "worm", "yeast", "arabidopsis", "ecoli"
+]
+"""The organisms whose gene table and GO annotations can be downloaded."""
+
 
 class ReadOptions(Settings):
     """The options of `read`, as a reader plugin receives them.
@@ -20,6 +25,8 @@ class ReadOptions(Settings):
         A sample sheet or CLS file, and a gene table, to join to the matrix.
     label : str, optional
         The sample column that holds the classes, if it is not called label or class.
+    organism : str, optional
+        Such as "human". Its gene table is downloaded, if the genes have no symbols otherwise.
     truth : path, optional
         Known biclusters as JSON, or known gene modules as GMT.
     samples_in_rows : bool, default False
@@ -60,6 +67,11 @@ class ReadOptions(Settings):
         default=None, description="The sample column that holds the classes, if not label or class."
     )
     gene_info: Path | None = Field(default=None, description="A gene table, joined by id.")
+    organism: Organism | None = Field(
+        default=None,
+        description="Download symbols and GO sets, once: human, mouse, rat, zebrafish, fly, worm, "
+        "yeast, arabidopsis or ecoli.",
+    )
     truth: Path | None = Field(
         default=None, description="Known biclusters as JSON, or known gene modules as GMT."
     )

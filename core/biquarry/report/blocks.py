@@ -11,6 +11,7 @@ from biquarry.api.load import with_its_data
 from biquarry.model.arrays import Floats, Ints, Mask, unpack
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
+from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
 
 # The limit on conditions applies separately to those inside and outside the pattern.
@@ -39,7 +40,7 @@ class Blocks:
     """A result's patterns on its prepared data."""
 
     def __init__(self, result: Result, data: Dataset) -> None:
-        result, self.data = with_its_data(result, data)
+        self.result, self.data = with_its_data(result, data)
         self.patterns = result.patterns.over(self.data.genes, self.data.conditions)
         self.labels = self.data.labels if self.data.label else None
 
@@ -57,10 +58,23 @@ class Blocks:
     def unit(self) -> str:
         return "prepared value" if self.is_centred else "value minus the gene's mean"
 
+    def number(self, pattern: int | Pattern) -> int:
+        """The number of one of the result's patterns, given as itself or as its number."""
+        if not isinstance(pattern, Pattern):
+            if not 0 <= pattern < len(self.patterns):
+                raise InputError(
+                    f"There is no pattern {pattern}: there are {len(self.patterns):,}."
+                )
+            return pattern
+        wanted = {*pattern.genes}, {*pattern.conditions}
+        for number in np.flatnonzero(self.patterns.n_genes == len(pattern.genes)).tolist():
+            own = self.patterns[number]
+            if ({*own.genes}, {*own.conditions}) == wanted:
+                return int(number)
+        raise InputError("The pattern is not one of this result's.")
+
     def block(self, number: int, most_genes: int = MOST_GENES) -> Block:
         """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
-        if not 0 <= number < len(self.patterns):
-            raise InputError(f"There is no pattern {number}: there are {len(self.patterns):,}.")
         one = self.patterns[number : number + 1]
         kept = _thinned(np.arange(one.n_genes[0]), most_genes)
         values = self.data.values[one.gene_rows[kept]]

@@ -69,7 +69,7 @@ def _method(evaluation: Evaluation) -> str:
     given = with_params(evaluation.evaluator, _without_paths(dict(evaluation.params)))
     known = registry().classes["evaluator"].get(evaluation.evaluator)
     details = known.description().partition("\n\n")[2] if known else ""
-    return f"They were judged by {given}. {details}"
+    return " ".join([f"They were judged by {given}. {details}", *evaluation.notes])
 
 
 def _meanings(evaluation: Evaluation) -> dict[str, str]:
@@ -134,7 +134,9 @@ def _genes_to_draw(patterns: PatternSet) -> int:
 
 
 def _table(patterns: PatternSet, evaluations: Sequence[Evaluation]) -> pd.DataFrame:
-    table = patterns.to_frame().rename(columns={"n_genes": "genes", "n_conditions": "conditions"})
+    table = patterns.to_frame(genes=False).rename(
+        columns={"n_genes": "genes", "n_conditions": "conditions"}
+    )
     for evaluation in evaluations:
         evaluator = evaluator_of(evaluation)
         own = evaluator.pattern_columns(evaluation) if evaluator else evaluation.per_pattern

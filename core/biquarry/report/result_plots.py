@@ -13,6 +13,7 @@ from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.figure import Figure
+from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 _MOST_LABELS = 40
 
 
-def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
+def heatmap(
+    result: Result, data: Dataset, pattern: int | Pattern = 0, ax: "Axes | None" = None
+) -> "Axes":
     """A pattern's genes in its conditions, then in the others. Dots mark tolerated errors.
 
     Parameters
@@ -34,8 +37,8 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     result : Result
     data : Dataset
         The data that the result was mined from, as read.
-    pattern : int
-        The pattern's number.
+    pattern : int or Pattern
+        One of the result's patterns, or its number.
     ax : Axes, optional
         The axes to draw on. By default, a new figure is made.
 
@@ -53,7 +56,7 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     from matplotlib import colormaps
 
     blocks = Blocks(result, data)
-    block = blocks.block(pattern)
+    block = blocks.block(pattern := blocks.number(pattern))
     with drawing(ax, (7.5, 4.5)) as ax:
         colours = colormaps[DIVERGING].with_extremes(bad=MISSING)
         scale: Any = {"vmin": -block.limit, "vmax": block.limit, "cmap": colours}
@@ -62,7 +65,9 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
         size = min(6, (250 / max(block.values.shape)) ** 2)
         down, across = np.nonzero(block.errors)
         ax.scatter(across, down, s=size, c="black", linewidths=0)
-        genes = blocks.data.genes[block.rows]
+        genes = blocks.data.genes[block.rows].to_series()
+        if (symbols := blocks.data.symbols) is not None:
+            genes = symbols.iloc[block.rows].fillna(genes)
         labels = [*map(short, genes)] if len(genes) <= _MOST_LABELS else []
         ax.set_yticks(range(len(labels)), labels, fontsize=7)
         ax.set_ylabel(f"{blocks.patterns.n_genes[pattern]:,} genes")
@@ -70,7 +75,9 @@ def heatmap(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     return ax
 
 
-def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" = None) -> "Axes":
+def profile(
+    result: Result, data: Dataset, pattern: int | Pattern = 0, ax: "Axes | None" = None
+) -> "Axes":
     """A line for each of a pattern's genes. Genes of sign -1 have a second colour.
 
     Parameters
@@ -78,8 +85,8 @@ def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     result : Result
     data : Dataset
         The data that the result was mined from, as read.
-    pattern : int
-        The pattern's number.
+    pattern : int or Pattern
+        One of the result's patterns, or its number.
     ax : Axes, optional
         The axes to draw on. By default, a new figure is made.
 
@@ -95,7 +102,7 @@ def profile(result: Result, data: Dataset, pattern: int = 0, ax: "Axes | None" =
     "the pattern's 15 conditions | 85 others"
     """
     blocks = Blocks(result, data)
-    block = blocks.block(pattern)
+    block = blocks.block(pattern := blocks.number(pattern))
     with drawing(ax, (7.5, 3.2)) as ax:
         for values, sign in zip(block.values, block.signs, strict=True):
             alpha = float(np.clip(8 / len(block.rows), 0.15, 0.8))

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from biquarry import GeneMap, GeneSets, InputError, Run
+from biquarry import Dataset, GeneSets, InputError, Run
 from biquarry.kit import Floats, Ints, offsets_of
 from biquarry_evaluators.universe import Lists, Universe, distinct_pairs
 
@@ -34,13 +34,16 @@ class Annotation:
     universe: Universe
     set_offsets: Ints
     sets_of_gene: Ints
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, gene_sets: GeneSets, gene_map: GeneMap, min_size: int, max_size: int) -> Self:
+    def of(
+        cls, gene_sets: GeneSets, data: Dataset, gene_id: str | None, min_size: int, max_size: int
+    ) -> Self:
         """Match sets to the rows' ids. Rows with the same id are one gene."""
         listed = np.fromiter(chain.from_iterable(gene_sets.values()), object)
         codes, annotated = pd.factorize(listed)
-        universe = Universe.of(gene_map, pd.Index(annotated), "gene sets")
+        universe = Universe.of(data, gene_id, pd.Index(annotated), "gene sets")
         members: Ints = universe.genes.get_indexer(pd.Index(annotated))[codes]
         owners: Ints = np.repeat(np.arange(len(gene_sets)), [len(s) for s in gene_sets.values()])
         members, owners = distinct_pairs(members, owners, len(gene_sets), members >= 0)
@@ -56,7 +59,9 @@ class Annotation:
         described = pd.Series(getattr(gene_sets, "descriptions", {}), dtype=object).reindex(names)
         return cls(
             names,
-            pd.Index(described.mask(described.str.fullmatch("(?i)|na|https?:.*", na=True))),
+            pd.Index(
+                described.mask(described.str.fullmatch("(?i)|na|https?:.*", na=True)), dtype=object
+            ),
             sizes[tested],
             universe,
             offsets_of(np.bincount(members[tested[owners]], minlength=len(universe))),

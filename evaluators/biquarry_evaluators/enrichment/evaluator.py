@@ -1,6 +1,7 @@
 """The `enrichment` evaluator."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -17,18 +18,22 @@ from biquarry import (
     GeneIdColumn,
     Measure,
     NotApplicable,
+    Organism,
     Result,
     Run,
+    fetch_go,
     read_gene_sets,
 )
 from biquarry.kit import Floats
 from biquarry_evaluators.enrichment.annotation import TASK, Annotation
 from biquarry_evaluators.enrichment.figures import figures_of
-from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, share
+from biquarry_evaluators.enrichment.sides import Sides
+from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, pattern_table, share
 from biquarry_evaluators.universe import Lists
 
 THRESHOLDS = np.array([5e-2, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14])
 _RANDOM_LISTS = 1000
+_SHOWN = ["pattern", "direction", "term", "description"]
 
 
 class GeneSetParams(Evaluator):
@@ -37,7 +42,10 @@ class GeneSetParams(Evaluator):
     gene_sets: Path | None = Field(
         default=None,
         description="A GMT file, a long table of gene and term, or a GAF file. "
-        "By default, the sets that come with generated data.",
+        "By default, GO for the organism, or the sets that come with generated data.",
+    )
+    organism: Organism | None = Field(
+        default=None, description="Download its GO annotations. By default, as in reading."
     )
     ontology: Path | None = Field(default=None, description="The OBO file that a GAF file needs.")
     aspect: Literal["P", "F", "C"] = Field(
@@ -50,18 +58,22 @@ class GeneSetParams(Evaluator):
 
     def annotation(self, data: Dataset) -> Annotation | None:
         """The gene sets matched to the data, if there are any."""
-        gene_map, sets = data.gene_map(self.gene_id), data.gene_sets
-        if self.gene_sets:
+        sets, path, ontology, notes = data.gene_sets, self.gene_sets, self.ontology, list[str]()
+        organism = self.organism or (data.raw or data).origin.get("options", {}).get("organism")
+        if organism and not path:
+            path, ontology, *notes = fetch_go(organism)
+        if path:
             sets = read_gene_sets(
-                self.gene_sets,
-                ids=gene_map.ids,
-                ontology=self.ontology,
+                path,
+                ids=data.gene_map(self.gene_id).ids,
+                ontology=ontology,
                 aspect=self.aspect,
                 term_column=self.term_column,
             )
         if sets is None:
             return None
-        return Annotation.of(sets, gene_map, self.min_size, self.max_size)
+        found = Annotation.of(sets, data, self.gene_id, self.min_size, self.max_size)
+        return replace(found, notes=(*notes, *found.universe.notes))
 
     def check(self, data: Dataset) -> None:
         self.annotation(data)
@@ -82,7 +94,8 @@ class Enrichment(GeneSetParams):
     """Whether the patterns' genes gather in known gene sets, beside random genes.
 
     The hypergeometric upper tail. The universe is the data's genes that are in any set, and
-    Benjamini-Hochberg runs over all tested sets, not only those with a hit.
+    Benjamini-Hochberg runs over all tested sets, not only those with a hit. A signed pattern's up
+    and down genes are tested apart.
     """
 
     name = "enrichment"
@@ -105,41 +118,42 @@ class Enrichment(GeneSetParams):
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         annotation = self.annotation(data)
         if annotation is None:
-            raise NotApplicable("There are no gene sets: give the parameter gene_sets.")
-        lists = annotation.universe.lists(result.patterns)
-        n_lists = len(lists.sizes)
+            raise NotApplicable("There are no gene sets: give the parameter gene_sets or organism.")
+        sides = Sides.of(result.patterns)
+        lists = annotation.universe.lists(result.patterns, sides.of_genes, len(sides.patterns))
         found = _score(annotation, lists, self.top_terms, run)
-        # Sets reached compare only at one random list a pattern. More lists steady the shares.
+        # Sets reached compare only at one random list for each real one. More steady the shares.
         twin, more = (
             _score(annotation, annotation.random_lists(np.tile(lists.sizes, n), run.rng), 0, run)
-            for n in (1, (_RANDOM_LISTS - 1) // max(n_lists, 1))
+            for n in (1, (_RANDOM_LISTS - 1) // max(len(result.patterns), 1))
         )
+        best_p, best_adjusted = sides.lowest(found.best_p), sides.lowest(found.best_adjusted)
         summary: dict[str, Any] = {
-            "fraction_enriched": share(found.best_adjusted < ALPHA),
+            "fraction_enriched": share(best_adjusted < ALPHA),
             "fraction_enriched_random": share(
-                np.append(twin.best_adjusted, more.best_adjusted) < ALPHA
+                sides.lowest(np.append(twin.best_adjusted, more.best_adjusted)) < ALPHA
             ),
             "terms_enriched": np.count_nonzero(found.p_of_set[1] < ALPHA / len(annotation.names)),
             "sets_tested": len(annotation.names),
             "genes_matched": annotation.universe.share_matched,
         }
         curves = {
-            "patterns": found.best_p,
-            "patterns_random": np.append(twin.best_p, more.best_p),
+            "patterns": best_p,
+            "patterns_random": sides.lowest(np.append(twin.best_p, more.best_p)),
             "sets": found.p_of_set[0],
             "sets_random": twin.p_of_set[0],
         }
-        terms = _term_table(found, annotation)
-        per_pattern = pd.DataFrame(
+        terms = _term_table(found, annotation, sides)
+        per_pattern = pattern_table(
             {
-                "genes_tested": lists.sizes,
-                "p": found.best_p,
-                "p_adjusted": found.best_adjusted,
-                "n_terms": found.n_terms.astype(int),
+                "genes_tested": np.bincount(sides.patterns, lists.sizes).astype(int),
+                "p": best_p,
+                "p_adjusted": best_adjusted,
+                "n_terms": np.bincount(sides.patterns, found.n_terms).astype(int),
             }
-        ).rename_axis("pattern")
-        best = terms.drop_duplicates("pattern").set_index("pattern")
-        per_pattern = per_pattern.join(best[["term", "description"]])
+        )
+        best = terms.sort_values("p", kind="stable").drop_duplicates("pattern").set_index("pattern")
+        per_pattern = per_pattern.join(best[["term", "description", "direction"]])
         tables = {
             "terms": terms[terms["p_adjusted"] < ALPHA].reset_index(drop=True),
             "curves": pd.DataFrame(
@@ -147,19 +161,26 @@ class Enrichment(GeneSetParams):
                 pd.Index(THRESHOLDS, name="threshold"),
             ),
         }
-        return Evaluation(summary, per_pattern, tables)
+        return Evaluation(summary, per_pattern, tables, notes=annotation.notes)
 
     def pattern_columns(self, evaluation: Evaluation) -> pd.DataFrame:
-        best = evaluation.per_pattern
-        named = best["description"].where(
-            best["description"].astype("string").fillna("") != "", best["term"]
-        )
-        return best[["p_adjusted"]].assign(best_term=named.where(best["p_adjusted"] < ALPHA))
+        """The best significant term of each direction."""
+        terms = evaluation.tables["terms"].reindex(columns=_SHOWN)
+        best = terms.drop_duplicates(["pattern", "direction"]).astype("string").fillna("")
+        names = best["description"].where(best["description"] != "", best["term"])
+        named = (best["direction"] + ": " + names).str.removeprefix(": ")
+        joined = named.groupby(best["pattern"].astype(int)).agg("; ".join).astype(object)
+        return evaluation.per_pattern[["p_adjusted"]].assign(best_term=joined)
 
     def pattern_details(self, evaluation: Evaluation) -> dict[str, pd.DataFrame]:
         names = {"hits": "genes", "set_size": "of", "p_adjusted": "adjusted p"}
-        terms = evaluation.tables["terms"][["pattern", "term", "description", *names]]
-        return {f"Terms enriched at an adjusted p under {ALPHA}": terms.rename(columns=names)}
+        terms = evaluation.tables["terms"].reindex(columns=[*_SHOWN, *names])
+        # The report shows a pattern's first rows, so its two directions take turns.
+        turns = terms.groupby(["pattern", "direction"], dropna=False).cumcount()
+        terms = terms.loc[turns.sort_values(kind="stable").index].rename(columns=names)
+        is_unsigned = terms["direction"].isna().all()
+        title = f"Terms enriched at an adjusted p under {ALPHA}"
+        return {title: terms.drop(columns="direction") if is_unsigned else terms}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
         return figures_of(evaluation, result)
@@ -172,7 +193,7 @@ def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Sc
     first = 0
     for part in run.map(partial(_score_piece, annotation, top_terms), pieces, TASK):
         np.minimum(p_of_set, part.p_of_set, out=p_of_set)
-        part.terms["pattern"] += first
+        part.terms["list"] += first
         first += len(part.best_p)
         parts.append(part._replace(p_of_set=p_of_set))
     best_p, best_adjusted, n_terms = (np.concatenate([part[i] for part in parts]) for i in range(3))
@@ -198,7 +219,7 @@ def _score_piece(annotation: Annotation, top_terms: int, lists: Lists) -> Scored
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     rows, places, ranks = (column[ranks < n_listed[rows]] for column in (rows, places, ranks))
     terms = {
-        "pattern": rows,
+        "list": rows,
         "set": sets[rows, places],
         "hits": hits[rows, places],
         "p": p[rows, places],
@@ -207,10 +228,11 @@ def _score_piece(annotation: Annotation, top_terms: int, lists: Lists) -> Scored
     return Scored(ranked[:, 0].copy(), adjusted[:, 0].copy(), n_terms, p_of_set, terms)
 
 
-def _term_table(found: Scored, annotation: Annotation) -> pd.DataFrame:
+def _term_table(found: Scored, annotation: Annotation, sides: Sides) -> pd.DataFrame:
     table = pd.DataFrame(found.terms)
-    sets = table.pop("set").to_numpy()
+    sets, lists = table.pop("set").to_numpy(), table.pop("list").to_numpy()
+    table.insert(0, "pattern", sides.patterns[lists])
     table.insert(1, "term", annotation.names[sets])
     table.insert(2, "description", annotation.descriptions[sets])
     table.insert(3, "set_size", annotation.sizes[sets])
-    return table
+    return table.assign(direction=sides.directions[lists])

@@ -86,7 +86,7 @@ class Network(Evaluator):
             "fraction_dense": share(table["p_adjusted"] < ALPHA),
             "genes_matched": universe.share_matched,
         }
-        return Evaluation(summary, table)
+        return Evaluation(summary, table, notes=universe.notes)
 
     def _network(self, data: Dataset) -> tuple[Universe, Ints, Ints]:
         """The genes that are in both the data and the network, and the edges among them.
@@ -97,21 +97,21 @@ class Network(Evaluator):
 
         if self.edges is None:
             raise NotApplicable("There is no network: give the parameter edges.")
-        gene_map = data.gene_map(self.gene_id)
-        graph: nx.Graph[str] = nx.Graph(_edge_list(self.edges, gene_map.ids))
-        universe = Universe.of(gene_map, pd.Index(list(graph)), "network")
+        table = read_sheet(self.edges, has_header=False)
+        if table.shape[1] < 2:
+            raise InputError(f"{self.edges} needs two columns of genes.")
+        ids = data.gene_map(self.gene_id, pd.unique(table.to_numpy().ravel())).ids
+        graph: nx.Graph[str] = nx.Graph(_edge_list(table, ids))
+        universe = Universe.of(data, self.gene_id, pd.Index(list(graph)), "network")
         adjacency: Any = nx.to_scipy_sparse_array(graph, universe.genes.tolist())
         return universe, adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int64)
 
 
-def _edge_list(path: Path, ids: pd.Index) -> list[tuple[str, str]]:
-    """Read the edges from the two columns that hold the most genes of the data.
+def _edge_list(table: pd.DataFrame, ids: pd.Index) -> list[tuple[str, str]]:
+    """The edges in the two columns that hold the most genes of the data.
 
     A header row is read as an edge too, and is dropped later because its names match no gene.
     """
-    table = read_sheet(path, has_header=False)
-    if table.shape[1] < 2:
-        raise InputError(f"{path} needs two columns of genes.")
     ends = table.isin(ids.tolist()).sum().nlargest(2).index
     return [
         (a, b) for a, b in zip(table[ends[0]], table[ends[1]], strict=True) if a != b and a and b

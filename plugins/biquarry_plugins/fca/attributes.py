@@ -25,8 +25,8 @@ class WithAttributes(Miner):
         """Genes x attributes."""
         if self.attributes is None:
             return pd.DataFrame(index=data.genes)
-        gene_map = data.gene_map(self.gene_id)
         sets = read_gene_sets(self.attributes)
+        gene_map = data.gene_map(self.gene_id, set().union(*sets.values()))
         known = set(gene_map.ids)
         wanted = sorted(name for name in sets if name.startswith(self.attribute_prefix))
         sizes = {name: len(known.intersection(sets[name])) for name in wanted}

@@ -11,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from biquarry.io.reading.duplicates import merged, with_distinct_ids
+from biquarry.io.reading.gene_table import join_genes
 from biquarry.io.reading.matrix import to_matrix
+from biquarry.io.reading.organisms import fetch_gene_table
 from biquarry.io.reading.roles import position_of
 from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_sheet
 from biquarry.io.reading.text import reading
 from biquarry.io.reading.truth import read_truth
 from biquarry.model.dataset import Dataset
+from biquarry.model.design import as_numbers, is_measurement
 from biquarry.model.errors import InputError, examples
+from biquarry.model.gene_map import symbols_of
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.interfaces import plain_name
 from biquarry.plugin.options import ReadOptions
@@ -55,7 +59,7 @@ def assemble(
     matrix = _joined(with_distinct_ids(matrix), sheets, options)
     if options.duplicates != "keep":
         matrix = merged(matrix, options.duplicates)
-    matrix = _with_label(_sorted(matrix, options.order_by), options.label)
+    matrix, label = _with_label(_sorted(matrix, options.order_by), options.label)
     genes, conditions = matrix.genes.index, matrix.conditions.index
     truth = read_truth(options.truth, genes, conditions) if options.truth else None
     origin = {"path": str(path), "options": options.model_dump(mode="json", exclude_defaults=True)}
@@ -67,7 +71,7 @@ def assemble(
             conditions,
             matrix.genes,
             matrix.conditions,
-            _label_column(matrix.conditions, options.label),
+            label,
             matrix.categories,
             ordered=options.order_by is not None or _are_increasing_numbers(conditions),
             truth=truth,
@@ -94,8 +98,12 @@ def _joined(matrix: Matrix, sheets: Mapping[str, pd.DataFrame], options: ReadOpt
     elif options.samples:
         conditions = read_cls(options.samples, conditions)
     if "gene_info" in sheets:
-        genes, more = join(genes, sheets["gene_info"], "gene")
+        genes, more = join_genes(genes, sheets["gene_info"])
         notes += more
+    if options.organism and symbols_of(genes) is None:
+        table, source = fetch_gene_table(options.organism)
+        genes, more = join_genes(genes, table)
+        notes += [source, *more]
     return replace(matrix, genes=genes, conditions=conditions, notes=notes)
 
 
@@ -125,10 +133,17 @@ def _label_column(samples: pd.DataFrame, asked: str | None) -> str | None:
     return columns[position_of(asked, columns)]
 
 
-def _with_label(matrix: Matrix, asked: str | None) -> Matrix:
+def _with_label(matrix: Matrix, asked: str | None) -> tuple[Matrix, str | None]:
     """Store the labels as text, and note those that differ only in case or a final dot."""
     if (label := _label_column(matrix.conditions, asked)) is None:
-        return matrix
+        return matrix, None
+    if (numbers := as_numbers(matrix.conditions[label])) is not None and is_measurement(numbers):
+        note = (
+            f"{label!r} has {numbers.nunique():,} different numbers, so it is a trait and gives no "
+            "classes. For classes, add a column that names them."
+        )
+        samples = matrix.conditions.assign(**{label: numbers})
+        return replace(matrix, conditions=samples, notes=[*matrix.notes, note]), None
     classes = matrix.conditions[label].convert_dtypes().astype("string")
     samples = matrix.conditions.assign(
         **{label: classes.astype(object).where(classes.notna(), None)}
@@ -138,7 +153,7 @@ def _with_label(matrix: Matrix, asked: str | None) -> Matrix:
     notes = list(matrix.notes)
     if len(alike):
         notes.append(f"These labels count as different classes: {examples(alike)}.")
-    return replace(matrix, conditions=samples, notes=notes)
+    return replace(matrix, conditions=samples, notes=notes), label
 
 
 def _date_notes(genes: pd.Index) -> list[str]:

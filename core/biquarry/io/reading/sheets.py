@@ -70,14 +70,16 @@ def frame_as_sheet(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def join(info: pd.DataFrame, sheet: pd.DataFrame, what: str) -> tuple[pd.DataFrame, list[str]]:
+def join(
+    info: pd.DataFrame, sheet: pd.DataFrame, what: str, key: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     """Add a sheet's columns to the table of samples or genes, and note the ids that it lacks."""
     # Accents and spaces that look alike may be stored differently in two files.
     ids, as_read = (
         pd.Index(x).map(_normalised_unicode) for x in (info.index, info.get(ID_IN_FILE, info.index))
     )
     sheet = sheet.map(_normalised_unicode)
-    key = _key_column(sheet, as_read, what)
+    key = key or _key_column(sheet, as_read, what)
     unmatched = sheet[key][~sheet[key].isin(ids)]
     sheet = sheet[sheet[key].isin(ids)].drop_duplicates().set_index(key)
     notes = []

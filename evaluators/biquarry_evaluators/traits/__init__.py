@@ -1,0 +1,5 @@
+"""The patterns' activities against the sample sheet."""
+
+from biquarry_evaluators.traits.evaluator import Traits
+
+__all__ = ["Traits"]
