@@ -26,6 +26,7 @@ exclude_docs: |
   __pycache__/
 nav:
   - Getting started: index.md
+  - For WGCNA's users: wgcna.md
   - Data:
       - Input: input.md
       - Preparation: preparation.md
