@@ -63,6 +63,11 @@ class Preservation(Evaluator):
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
         cohort = self._cohort([*data.design.columns])
         rows, notes = _cohort_rows(data, cohort, self.gene_id)
+        if len(lacking := data.design.columns.difference(cohort.design.columns)):
+            notes.append(
+                f"The result was adjusted for {examples(lacking)}, and the cohort was not. If it "
+                "has such groups too, give cohort_samples."
+            )
         common, places = np.unique(rows, return_inverse=True)
         values, places = cohort.values[common[common >= 0]], places - (common[0] < 0)
         genes = result.first(_MOST_PATTERNS).gene_table()
@@ -133,7 +138,13 @@ class Preservation(Evaluator):
         raw = read(self.cohort, samples=self.cohort_samples, gene_info=self.cohort_gene_info)
         if len(raw.conditions) < _FEWEST_SAMPLES:
             raise InputError(f"The cohort needs {_FEWEST_SAMPLES} samples to show correlations.")
-        cohort = prepare(raw, adjust_for=[n for n in adjust_for if n in raw.condition_info])
+        shared = [name for name in adjust_for if name in raw.condition_info]
+        if self.cohort_samples and shared != adjust_for:
+            raise InputError(
+                f"The result was adjusted for {examples(adjust_for)}, and the cohort's sheet has "
+                f"{examples(raw.condition_info.columns, 10)}. Name its columns alike."
+            )
+        cohort = prepare(raw, adjust_for=shared)
         return cohort.take(varies(cohort.values))
 
 

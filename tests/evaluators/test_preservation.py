@@ -65,3 +65,13 @@ def test_female_liver_modules_hold_in_males_and_random_genes_do_not(public):
     judge = bq.evaluator("preservation", cohort=public / "mouse_liver/male.tsv.gz")
     assert bq.evaluate(bq.mine(data), data, judge).per_pattern["preserved"][:20].mean() >= 0.8
     assert bq.evaluate(bq.mine(data, "random"), data, judge).summary["fraction_preserved"] <= 0.05
+
+
+def test_a_cohort_is_not_silently_left_unadjusted(tmp_path):
+    sheet = pd.DataFrame({"batch": ["a", "b"] * 25}, [f"c{n}" for n in range(50)])
+    data = dataset(cohort(0, []).values, condition_info=sheet)
+    first = bq.mine(data, "random", adjust_for=["batch"]), data
+    assert "cohort_samples" in preservation(first, data.to_frame(), tmp_path).notes[0]
+    sheet.rename(columns=str.title).to_csv(tmp_path / "sheet.csv")
+    with pytest.raises(bq.InputError, match="'Batch'"):
+        preservation(first, data.to_frame(), tmp_path, cohort_samples=tmp_path / "sheet.csv")

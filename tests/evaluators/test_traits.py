@@ -98,7 +98,10 @@ def test_a_perfect_split_of_four_against_four_is_significant():
         assert (p < 0.05).tolist() == [True] + [False] * 5
 
 
-@pytest.mark.parametrize(("numbers", "label"), [(np.arange(40) + 20, None), ([0.1, 2.5] * 20, "x")])
+@pytest.mark.parametrize(
+    ("numbers", "label"),
+    [(np.arange(40) + 20, None), ([*range(40, 58)] * 2 + [40] * 4, None), ([0.1, 2.5] * 20, "x")],
+)
 def test_a_measurement_gives_no_classes(workdir, planted, numbers, label):
     data = bq.read(
         "expression.tsv", samples=pd.DataFrame({"x": numbers}, planted.conditions), label="x"
@@ -115,3 +118,23 @@ def test_shuffled_traits_of_the_liver_are_rarely_significant(public):
     shuffled = (sheet.sample(frac=1, random_state=n).set_axis(sheet.index) for n in range(50))
     found = (bq.evaluate(result, replace(data, condition_info=s), "traits") for s in shuffled)
     assert sum(each.summary["fraction_significant"] > 0 for each in found) <= 3
+
+
+@pytest.mark.parametrize(("mark", "word"), [(".", "ND"), (",", "NA"), (",", "[Not Available]")])
+def test_a_word_or_a_decimal_comma_leaves_a_measurement_numeric(workdir, planted, mark, word):
+    weights = np.linspace(20, 40, 40).round(2)
+    sheet = pd.DataFrame({"weight": [word, *(str(w).replace(".", mark) for w in weights[1:])]})
+    sheet.set_axis(planted.conditions).to_csv("s.csv", sep=";")
+    data = bq.read("expression.tsv", samples="s.csv")
+    assert data.condition_info["weight"].tolist() == pytest.approx(
+        [np.nan, *weights[1:]], nan_ok=True
+    )
+    assert any(word in note for note in data.notes) == (word != "NA")
+
+
+def test_a_batch_that_is_also_the_biology_is_told_before_and_after():
+    result, data = study(batch=["x"] * 20 + ["y"] * 20)
+    assert "differences in 'label' too" in bq.evaluate(result, data, "traits").notes[0]
+    data = replace(data, label=None)
+    adjusted = bq.mine(data, "random", adjust_for=["batch"])
+    assert "removed all differences in 'label'" in bq.evaluate(adjusted, data, "traits").notes[0]

@@ -139,3 +139,8 @@ def test_a_failed_download_names_the_files_to_supply_and_is_not_kept(server, org
     with pytest.raises(bq.InputError, match=r"Save it as .*gene_info.gz.*--gene-info.*--gene-sets"):
         bq.read("expression.tsv", organism=organism)
     assert not [*Path("cache").glob("*")]
+
+
+def test_an_old_symbol_reaches_gene_sets_by_the_new_one():
+    data = bq.Dataset.from_frame(matrix(["TP53", "SEPT2", "MYC", "KRAS"]), gene_info=TABLE)
+    assert data.gene_map(known=TABLE["symbol"]).rows_in(TABLE["symbol"]).all()

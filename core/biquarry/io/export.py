@@ -1,6 +1,7 @@
 """Text files for spreadsheets and other programs."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -28,6 +29,10 @@ def result_exports(result: Result) -> Writers:
     patterns, named = result.patterns, result.tables.items()
     tables = {f"table.{quote(name, safe='')}.tsv": partial(write_tsv, t) for name, t in named}
     first = result.first(MOST_EXPORTED)
+    if first is result and (is_down := np.signbit(result.activities.weights)).any():
+        # Where the miner gave no signs, a pattern that is low has got them with its activity.
+        columns = {**patterns.gene_columns, "sign": np.where(is_down, -1, 1)}
+        patterns = replace(patterns, gene_columns=columns)
     writers: tuple[Callable[[Path], object], ...] = (
         partial(_write_pattern_table, patterns, first),
         partial(_write_gmt, patterns),

@@ -11,13 +11,15 @@ from biquarry.model.errors import InputError, examples
 
 _MOST_ALONE = 0.1  # the share of samples that may be the only one of their numbered batch
 _FEW_GROUPS = 12  # so few cost little even if they are doses or days
+_COMMON = 3  # samples for each number, on average
+_SCORES = 4  # so few numbers may be stages or scores
 
 
 def is_grouping(column: pd.Series) -> bool:
     """Whether a column names groups, rather than measuring something.
 
-    Whole numbers name groups if they repeat, and either are few, or count up from 0 or 1, or all
-    occur equally often, as the numbers of pairs do. Ages and weights do none of these.
+    Whole numbers name groups if they repeat, and either are few and common, or count up from 0 or
+    1, or all occur equally often, as the numbers of pairs do. Ages and weights do none of these.
     """
     if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
         return True
@@ -25,7 +27,7 @@ def is_grouping(column: pd.Series) -> bool:
     numbers = sizes.index.to_numpy()
     if (numbers % 1).any() or (sizes == 1).sum() > _MOST_ALONE * sizes.sum():
         return False
-    if len(numbers) <= _FEW_GROUPS or sizes.min() == sizes.max():
+    if _are_few(sizes) or sizes.min() == sizes.max():
         return True
     return bool(numbers.min() in (0, 1) and numbers.max() <= len(numbers))
 
@@ -38,9 +40,13 @@ def as_numbers(column: pd.Series) -> pd.Series | None:
 
 def is_measurement(numbers: pd.Series) -> bool:
     """Whether numbers are too many to be classes, as ages are and a few doses are not."""
-    return numbers.nunique() > min(_FEW_GROUPS, max(len(numbers) / 2, 4)) and not is_grouping(
-        numbers
-    )
+    sizes = numbers.value_counts()
+    is_even = sizes.min() == sizes.max() > 1
+    return len(sizes) > _SCORES and not (_are_few(sizes) or is_even or is_grouping(numbers))
+
+
+def _are_few(sizes: pd.Series) -> bool:
+    return len(sizes) <= _SCORES or (len(sizes) <= _FEW_GROUPS and sizes.mean() >= _COMMON)
 
 
 def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFrame:

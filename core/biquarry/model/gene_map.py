@@ -18,10 +18,12 @@ GeneIdColumn = Annotated[
 
 _SEPARATORS = r"\s*(?:///|[;|])\s*"  # of Affymetrix's, MaxQuant's and NCBI's tables
 # Only accessions have versions. In a name such as Y74C9A.2 the number is part of the id.
-_VERSION = r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+$"
-_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?", re.IGNORECASE)
+_VERSION = r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+(_\d+)?$"
+_SYMBOL = re.compile(r"gene|(gene[ _.]?)?(symbol|name)s?|(?-i:IDENTIFIER)", re.IGNORECASE)  # GEO
 # Other columns, such as lengths, could match Entrez's numbers by chance.
-_ID_COLUMN = re.compile(r"symbol|name|entrez|ensembl|uniprot|locus|orf|(gene|id)s?$", re.IGNORECASE)
+_ID_COLUMN = re.compile(
+    r"symbol|name|identifier|entrez|ensembl|uniprot|locus|orf|(gene|id)s?$", re.IGNORECASE
+)
 _CLEARLY_MORE = 1.5  # times as many rows, for another column to be used than the ids themselves
 
 
@@ -161,6 +163,16 @@ def best_map(own: GeneMap, gene_info: pd.DataFrame, known: pd.Index) -> GeneMap:
             other = replace(GeneMap.of_lists(gene_info[name]), how=(f"by the column {name!r}",))
             if (count := (other := other.matched(known)).rows_in(known).sum()) > most:
                 best, most = other, count
+    # A row with an old symbol has got today's from the gene table.
+    if (symbols := symbols_of(gene_info)) is not None and not best.how:
+        others = GeneMap.of_lists(symbols.mask(best.rows_in(known)))
+        if (is_new := others.ids.isin(known)).any():
+            rows, ids = (
+                np.append(best.rows, others.rows[is_new]),
+                best.ids.append(others.ids[is_new]),
+            )
+            order, how = np.argsort(rows, kind="stable"), f"by symbol for {is_new.sum():,} rows"
+            return GeneMap(rows[order], ids[order], own.n_rows, (how,))
     return best
 
 

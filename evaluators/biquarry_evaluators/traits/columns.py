@@ -10,7 +10,8 @@ import pandas as pd
 from biquarry.kit import Floats
 
 _SMALLEST_CLASS = 2
-_BATCH = "batch|plate|lane|run|flow ?cell|library|date|site|cent(er|re)|chip|slide|experiment"
+_BATCH = "batch|plate|lane|run|flow ?cell|library|date|cent(er|re)|chip|slide|experiment"
+_TIME = "time|timepoint|hours?|days?|weeks?|order|stage"
 _ID = "ids?|number|no|index|barcode|unnamed"
 
 
@@ -26,7 +27,7 @@ class Trait(NamedTuple):
 
 def is_batch(name: str) -> bool:
     """Whether a column is named like a technical grouping."""
-    return _has_word(name, f"({_BATCH})(e?s)?")
+    return _has_word(name, f"({_BATCH})(e?s)?") and not _has_word(name, "group|size|condition")
 
 
 def traits_of(name: str, column: pd.Series, is_label: bool) -> Iterator[Trait]:
@@ -36,7 +37,9 @@ def traits_of(name: str, column: pd.Series, is_label: bool) -> Iterator[Trait]:
         return
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         is_whole = not (known.astype(float) % 1).any()
-        if is_whole and n_values == len(known) and _has_word(name, _ID):
+        is_run = known.min() in (0, 1) and known.max() - known.min() == n_values - 1
+        is_id = _has_word(name, _ID) or (is_run and not _has_word(name, _TIME))
+        if is_whole and n_values == len(known) and is_id:
             return
         if not (is_whole and (is_label or is_batch(name)) and 2 * n_values <= len(known)):
             values = column.to_numpy(float, na_value=np.nan)

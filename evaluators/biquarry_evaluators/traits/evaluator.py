@@ -16,6 +16,7 @@ from biquarry import (
     NotApplicable,
     Result,
     Run,
+    examples,
 )
 from biquarry.kit import Listed, single_threaded
 from biquarry_evaluators.association import associate
@@ -75,7 +76,15 @@ class Traits(Evaluator):
             "trait_match": strongest.mean() if len(table) else 0,
             "fraction_significant": share(best["p_adjusted"] < ALPHA),
         }
-        notes = [*_batch_notes(ranked)]
+        notes = [
+            *_batch_notes(ranked, data.condition_info[[*dict.fromkeys(t.column for t in traits)]])
+        ]
+        lost = sorted({trait.column for trait in traits} - {*table["trait"]})
+        if lost and len(data.design.columns) and len(result.patterns):
+            notes.append(
+                f"Adjusting for {examples(data.design.columns)} has also removed all differences "
+                f"in {examples(lost)}, so no pattern can show them."
+            )
         if len(result.patterns) > _MOST_PATTERNS:
             notes.append(f"The first {_MOST_PATTERNS:,} patterns were tested against the traits.")
         return Evaluation(summary, per_pattern, {"traits": table[_COLUMNS]}, notes=notes)
@@ -88,9 +97,7 @@ class Traits(Evaluator):
         for name in self.columns or data.condition_info.columns:
             column = data.sample_column(name)
             # A column that one of those determines is that one under another name.
-            is_circular = any(
-                column.groupby(data.condition_info[other]).nunique().max() <= 1 for other in shaping
-            )
+            is_circular = any(_determines(data.condition_info[other], column) for other in shaping)
             if name not in data.design and not is_circular:
                 yield from traits_of(str(name), column, name == data.label)
 
@@ -128,13 +135,17 @@ def _tested(activity: np.ndarray, traits: list[Trait], design: pd.DataFrame) -> 
     )
 
 
-def _batch_notes(ranked: pd.DataFrame) -> Iterator[str]:
+def _batch_notes(ranked: pd.DataFrame, sheet: pd.DataFrame) -> Iterator[str]:
     is_strong = (ranked["p_adjusted"] < ALPHA) & (ranked["r"].abs() > _EXPLAINED)
-    for row in (
-        ranked[is_strong & (ranked["pattern"] < _FIRST)].drop_duplicates("trait").itertuples()
-    ):
+    early = ranked[is_strong & (ranked["pattern"] < _FIRST) & (ranked["level"] != "")]
+    for row in early.drop_duplicates("trait").itertuples():
         if is_batch(name := str(row.trait)):
+            lost = [n for n in sheet if n != name and _determines(sheet[name], sheet[n])]
             yield (
                 f"Pattern {row.pattern} follows {name!r} (r = {row.r:.2f}). If that is a batch, "
                 f"mine again with --adjust-for {shlex.quote(name)}."
-            )
+            ) + f" That would remove the differences in {examples(lost)} too." * bool(lost)
+
+
+def _determines(groups: pd.Series, column: pd.Series) -> bool:
+    return bool(column.groupby(groups, observed=True).nunique().max() <= 1)

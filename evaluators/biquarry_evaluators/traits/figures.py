@@ -32,7 +32,13 @@ def _draw(r: pd.DataFrame, p: pd.DataFrame, ax: Any) -> None:
     image = ax.imshow(r, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto", interpolation="none")
     ax.figure.colorbar(image, ax=ax, label="Pearson's r", shrink=0.6)
     down, across = np.nonzero(p.to_numpy() < ALPHA)
-    ax.scatter(across, down, s=6, c="black", linewidths=0)
+    ax.scatter(
+        across,
+        down,
+        s=6,
+        c=np.where(r.abs().to_numpy()[down, across] > 0.6, "white", "black"),
+        linewidths=0,
+    )
     labels = [bq.plot.short(" = ".join(filter(None, pair))) for pair in r.columns]
     ax.set_xticks(range(len(labels)), labels, rotation=90, fontsize=7)
     ax.set_yticks(range(len(r)), r.index, fontsize=7)

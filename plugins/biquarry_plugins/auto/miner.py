@@ -72,6 +72,8 @@ class Auto(Miner):
         if n_technical := sum(bool(factor.follows) for factor in factors):
             notes.append(f"Patterns that follow depth or missing values come last: {n_technical}.")
         notes += [f"A module needs a surprise above {threshold}."] * bool(factors)
+        if len(factors) == self.limit:
+            notes.append(f"These are the best {self.limit} patterns. For more, raise -p limit.")
         patterns = collect((factor.as_bicluster(self.max_genes) for factor in factors), data)
         why = f"Nothing stood out: no pattern has a surprise above {threshold}."
         return Findings(patterns, notes=notes, if_empty=why)
@@ -115,10 +117,11 @@ def _n_adjusted(data: Dataset) -> int:
 
 
 def _threshold(data: Dataset, run: Run) -> Threshold:
-    return chance_threshold(
+    threshold = chance_threshold(
         lambda permuted: Search(permuted, run, _n_adjusted(data)).surprises,
         data.values,
         run,
         strata=data.strata,
         n_searches=int(np.clip(_NULL_GENES // len(data.genes), 1, 10)),
     )
+    return threshold._replace(score=max(threshold.score, 0))

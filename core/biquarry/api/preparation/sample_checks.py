@@ -36,6 +36,8 @@ def doubtful_samples(raw: Dataset, prepared: Dataset, are_counts: bool) -> Itera
     yield from naming(is_lacking, "in which most values are missing")
     if len(names) <= _MOST_COMPARED and len(rows := sampled(prepared)) >= _FEWEST_GENES:
         yield from naming(_are_noisy(rows), "that vary over three times as much as the others")
+        if len(raw.design.columns):  # adjusting makes samples equal that are alone in their groups
+            rows = sampled(raw)[:, raw.conditions.get_indexer(names)]
         if pairs := [f"{names[b]} = {names[a]}" for a, b in _copies(rows)]:
             yield f"Samples that are copies of each other: {examples(pairs, 10)}."
 

@@ -15,6 +15,7 @@ from biquarry.io.reading.gene_table import join_genes
 from biquarry.io.reading.matrix import to_matrix
 from biquarry.io.reading.organisms import fetch_gene_table
 from biquarry.io.reading.roles import position_of
+from biquarry.io.reading.sample_numbers import with_numbers
 from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_sheet
 from biquarry.io.reading.text import reading
 from biquarry.io.reading.truth import read_truth
@@ -97,6 +98,8 @@ def _joined(matrix: Matrix, sheets: Mapping[str, pd.DataFrame], options: ReadOpt
         notes += more
     elif options.samples:
         conditions = read_cls(options.samples, conditions)
+    conditions, more = with_numbers(conditions)
+    notes += more
     if "gene_info" in sheets:
         genes, more = join_genes(genes, sheets["gene_info"])
         notes += more

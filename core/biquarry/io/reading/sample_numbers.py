@@ -1,0 +1,35 @@
+"""Measurements in a sample sheet that are text, because of decimal commas or a word such as ND."""
+
+import pandas as pd
+
+from biquarry.model.design import is_measurement
+from biquarry.model.errors import examples
+
+_NUMBER = r"[-+]?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?"
+_THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"  # 1,234 may be either
+_MOST_WORDS = 3
+
+
+def with_numbers(samples: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The table with such columns as numbers, and a note on each word that was taken as missing."""
+    samples, notes = samples.copy(), []
+    for name, column in samples.select_dtypes(object).items():
+        text = column.dropna().astype(str)
+        is_number = text.str.fullmatch(_NUMBER)
+        words, commas = text[~is_number], text[is_number & text.str.contains(",")]
+        if len(words) + len(commas) == 0 or 2 * len(words) >= len(text):
+            continue
+        numbers = text[is_number].str.replace(",", ".").astype(float)
+        if words.nunique() > _MOST_WORDS or not is_measurement(numbers):
+            continue
+        if len(commas) and commas.str.fullmatch(_THOUSANDS).all():
+            notes.append(
+                f"{name!r} stays text, since {commas.iloc[0]} may be thousands or a fraction."
+            )
+            continue
+        samples[name] = numbers.reindex(samples.index)
+        if len(words):
+            notes.append(
+                f"{name!r} holds numbers, so these count as missing: {examples(words.unique())}."
+            )
+    return samples, notes
