@@ -46,7 +46,7 @@ def test_condition_columns_follow_their_conditions():
 def test_frame_and_masks():
     patterns = collected(RICH)
     frame = patterns.to_frame()
-    assert list(frame) == ["n_genes", "n_conditions", "score", "other", "model"]
+    assert list(frame) == ["n_genes", "n_conditions", "score", "other", "model", "genes"]
     assert frame["n_conditions"].tolist() == [2, 3, 0]
     rows, columns = patterns.to_masks()
     assert (rows.shape, columns.shape) == ((3, 5), (3, 70))
