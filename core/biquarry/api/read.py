@@ -43,6 +43,8 @@ def read(path: str | PathLike[str], **options: Any) -> Dataset:
 
 def as_dataset(given: object) -> Dataset:
     """The Dataset that a public function was given, or an InputError."""
+    if hasattr(given, "obs_names") and hasattr(given, "var_names"):
+        return Dataset.from_anndata(given)
     if not isinstance(given, Dataset):
         raise InputError(
             f"Expected a Dataset, not {type(given).__name__}. Make one with biquarry.read or "

@@ -1,7 +1,7 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
-from biquarry.kit.chance import MANY_GENES, Threshold, chance_threshold, null_values
+from biquarry.kit.chance import MANY_CELLS, MANY_GENES, Threshold, chance_threshold, null_values
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
@@ -34,6 +34,7 @@ from biquarry.model.arrays import (
 
 __all__ = [
     "LOG_ROOT_TAU",
+    "MANY_CELLS",
     "MANY_GENES",
     "Bicluster",
     "Bits",

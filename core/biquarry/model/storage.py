@@ -46,6 +46,11 @@ class Storage(ABC):
     def stored(self) -> Floats:
         """The entries that take memory: all of a dense matrix, and a sparse one's nonzero ones."""
 
+    @property
+    @abstractmethod
+    def sparse(self) -> Any:
+        """The values as a SciPy array in compressed rows. It may be shared, so do not change it."""
+
     @abstractmethod
     def rows(self, genes: Selection) -> Floats:
         """Some genes' values, as a dense array.
@@ -199,6 +204,12 @@ class Dense(Storage):
     def stored(self) -> Floats:
         return self.dense
 
+    @property
+    def sparse(self) -> Any:
+        from scipy.sparse import csr_array
+
+        return csr_array(self.dense)
+
     def rows(self, genes: Selection) -> Floats:
         return self.dense[genes]
 
@@ -246,6 +257,10 @@ class Sparse(Storage):
     def stored(self) -> Floats:
         return np.asarray(self._entries.data)
 
+    @property
+    def sparse(self) -> Any:
+        return self._entries
+
     @cached_property
     def dense(self) -> Floats:  # type: ignore[override]
         values = _densified(self._entries)
@@ -277,11 +292,12 @@ class Sparse(Storage):
         return np.asarray((self._entries > 0).sum(axis=_AXIS[by]))
 
     def variances(self, by: By) -> Floats:
-        means, entries = self.means(by), self._entries.tocoo(copy=False)
-        lines = entries.row if by == "gene" else entries.col
-        n_zeros = self.n_observed(by) - np.bincount(lines, minlength=len(means))
-        squares = np.bincount(lines, (entries.data - means[lines]) ** 2, len(means)).astype(float)
-        return self._averaged(squares + n_zeros * means**2, by)
+        entries = self._entries if by == "gene" else self._entries.T.tocsr()
+        means, n_stored = self.means(by), np.diff(entries.indptr)
+        deviations = np.repeat(means, n_stored)
+        np.square(np.subtract(deviations, entries.data, out=deviations), out=deviations)
+        squares = type(entries)((deviations, entries.indices, entries.indptr), entries.shape)
+        return self._averaged(squares.sum(axis=1) + (entries.shape[1] - n_stored) * means**2, by)
 
 
 def storage_of(values: Any) -> Storage:

@@ -81,8 +81,8 @@ class Matrix:
 
     Parameters
     ----------
-    values : ndarray of shape (n_genes, n_conditions)
-        Floats, with NaN for missing values.
+    values : ndarray or SciPy sparse array, of shape (n_genes, n_conditions)
+        Floats, with NaN for missing values. A sparse array is in compressed rows.
     genes, conditions : DataFrame
         The annotations of each axis, indexed by its ids. Ids may repeat.
     categories : dict of str to list of str, optional

@@ -115,6 +115,25 @@ class ReadOptions(Settings):
                 "8 bytes of memory for each entry, several times over."
             )
 
+    def check_entries(self, count: int) -> None:
+        """Refuse a sparse matrix that stores too many values. Call this before reading them.
+
+        Parameters
+        ----------
+        count : int
+            The number of stored values.
+
+        Raises
+        ------
+        InputError
+            If it is more than `max_cells`.
+        """
+        if count > self.max_cells:
+            raise InputError(
+                f"It stores {count:,} entries, and the limit is {self.max_cells:,}. Raise it with "
+                "--max-cells (the option max_cells) if you have 50 bytes of memory for each."
+            )
+
     def names_column(self, name: str) -> bool:
         """Whether a column must stay text, because an option gives it a role.
 

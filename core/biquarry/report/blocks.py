@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry.api.load import with_its_data
+from biquarry.api.preparation.scale import sampled
 from biquarry.model.arrays import Floats, Ints, Mask, unpack
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
@@ -51,7 +52,7 @@ class Blocks:
         If they do not, each gene's mean is subtracted for drawing, so that the middle of the colour
         scale stands for a typical value.
         """
-        sample = self.data.values[:: max(self.data.values.size // 10**6, 1)]
+        sample = sampled(self.data)
         return bool(np.sum(sample < 0) >= 0.2 * np.sum(sample > 0))
 
     @property
@@ -77,7 +78,7 @@ class Blocks:
         """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
         one = self.patterns[number : number + 1]
         kept = _thinned(np.arange(one.n_genes[0]), most_genes)
-        values = self.data.values[one.gene_rows[kept]]
+        values = self.data.matrix.rows(one.gene_rows[kept])
         signs = np.sign(one.signs[kept])
         inside = unpack(one.condition_bits[0], values.shape[1])
         # NumPy warns about the mean of a gene or condition whose values are all missing.

@@ -43,7 +43,7 @@ def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]
         n_covered=len(np.unique(result.patterns.gene_rows)),
         facts=[*data.facts()],
         notes=[note for note in result.provenance["notes"] if note not in data.notes],
-        shape=data.values.shape,
+        shape=data.matrix.shape,
         miner=miner,
         params={
             k: json.dumps(v, ensure_ascii=False)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Dataset, Findings, Miner, Needs, Run
+from biquarry import Dataset, Findings, Miner, Needs, Result, Run
 from biquarry.kit import (
     Floats,
     Listed,
@@ -22,6 +22,7 @@ from biquarry.kit import (
 )
 from biquarry_plugins.auto.blocks.fit import Fit
 from biquarry_plugins.auto.blocks.search import BlockSearch, may_hold_blocks
+from biquarry_plugins.auto.cells.programs import activities_of, holds_cells, programs
 from biquarry_plugins.auto.factor import Factor
 from biquarry_plugins.auto.modules.members import MIN_GENES
 from biquarry_plugins.auto.modules.search import Search
@@ -41,7 +42,7 @@ class Auto(Miner):
     """
 
     name = "auto"
-    needs = Needs.CENTRED | Needs.RAW
+    needs = Needs.CENTRED | Needs.RAW | Needs.SPARSE
     slow_imports = ("scipy.special",)
 
     members: Listed[Miner] | None = Field(
@@ -63,6 +64,8 @@ class Auto(Miner):
         if len(data.genes) < MIN_GENES or len(data.conditions) < _MIN_CONDITIONS:
             why = f"A pattern takes {MIN_GENES} genes and {_MIN_CONDITIONS} conditions."
             return Findings([], if_empty=why)
+        if holds_cells(data):
+            return self._mine_cells(data, run)
         data = data.take(data.genes.argsort())  # so that the order of the rows changes nothing
         with single_threaded():
             threshold = _threshold(data, run)
@@ -77,6 +80,27 @@ class Auto(Miner):
         patterns = collect((factor.as_bicluster(self.max_genes) for factor in factors), data)
         why = f"Nothing stood out: no pattern has a surprise above {threshold}."
         return Findings(patterns, notes=notes, if_empty=why)
+
+    def _mine_cells(self, data: Dataset, run: Run) -> Findings:
+        with single_threaded():
+            found, loadings = programs(data, run)
+            numbers = [*found][: self.limit]
+            if not numbers:
+                return Findings(
+                    [], if_empty="Nothing stood out: no genes move together beyond depth."
+                )
+            activity = pd.DataFrame(activities_of(loadings, data)[:, numbers], data.conditions)
+        patterns = collect((found[n].as_bicluster(self.max_genes) for n in numbers), data)
+        tables = {"loadings": loadings, "factors": pd.DataFrame({"factor": numbers})}
+        return Findings(patterns, tables, activity=activity)
+
+    def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
+        if not result.has_own_activity:
+            return super().score_samples(result, data)
+        numbers = result.tables["factors"]["factor"].to_numpy()[: len(result.patterns)]
+        with single_threaded():
+            activities = activities_of(result.tables["loadings"], data)
+        return pd.DataFrame(activities[:, numbers], data.conditions)
 
     def _factors(
         self, data: Dataset, threshold: Threshold, run: Run

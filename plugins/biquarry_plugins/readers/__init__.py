@@ -4,10 +4,22 @@ from biquarry import Reader, hookimpl
 from biquarry_plugins.readers.contexts import Burmeister, Fimi
 from biquarry_plugins.readers.gct import Gct
 from biquarry_plugins.readers.geo import GeoDataSet, GeoSeries
-from biquarry_plugins.readers.single_cell import H5ad, TenX
+from biquarry_plugins.readers.single_cell import H5ad, TenX, TenXHdf5
 from biquarry_plugins.readers.tables import Delimited, Parquet, Workbook
 
 
 @hookimpl
 def biquarry_readers() -> list[type[Reader]]:
-    return [Delimited, Workbook, Parquet, Gct, GeoSeries, GeoDataSet, H5ad, TenX, Burmeister, Fimi]
+    return [
+        Delimited,
+        Workbook,
+        Parquet,
+        Gct,
+        GeoSeries,
+        GeoDataSet,
+        H5ad,
+        TenX,
+        TenXHdf5,
+        Burmeister,
+        Fimi,
+    ]

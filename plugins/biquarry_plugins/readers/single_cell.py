@@ -43,8 +43,8 @@ class TenX(Reader):
         matrix = _only(path, "", "*matrix.mtx*") if path.is_dir() else path
         prefix = matrix.name.partition("matrix.mtx")[0] if "matrix.mtx" in matrix.name else ""
         try:
-            options.check_size(*io.mminfo(matrix)[:2])
-            counts: Any = sparse.csr_array(io.mmread(matrix)).astype(float)
+            options.check_entries(io.mminfo(matrix)[2])
+            counts: Any = io.mmread(matrix)
         except InputError:
             raise
         except ValueError as error:
@@ -57,12 +57,48 @@ class TenX(Reader):
                 f"{len(genes):,} features and {len(cells):,} barcodes."
             )
         genes = genes.rename(columns={1: "symbol", 2: "feature_type"}).rename(columns=str)
-        kinds = genes.get("feature_type", pd.Series("", genes.index))
-        other = (kinds != "Gene Expression").to_numpy() & (kinds == "Gene Expression").any()
-        notes = []
-        if other.any():
-            notes.append(f"Left out {other.sum():,} features that are not gene expression.")
-        return Matrix(counts[~other].toarray(), genes[~other], cells[[]], notes=notes)
+        return _gene_expression(sparse.csr_array(counts), genes, cells[[]])
+
+
+class TenXHdf5(Reader):
+    """Cell Ranger's HDF5 file (.h5), from its version 3 on. Needs the extra `anndata`."""
+
+    name = "10x-h5"
+    suffixes = (".h5",)
+
+    def read(self, path: Path, options: ReadOptions) -> Matrix:
+        from scipy.sparse import csc_array
+
+        try:
+            import h5py
+        except ImportError:
+            raise InputError("Reading it needs another package: pip install h5py") from None
+        try:
+            with h5py.File(path) as file:
+                matrix, features = file["matrix"], file["matrix/features"]
+                options.check_entries(matrix["data"].size)
+                arrays = matrix["data"][:], matrix["indices"][:], matrix["indptr"][:]
+                counts = csc_array(arrays, tuple(matrix["shape"]))
+                counts.check_format()
+                ids, symbols, kinds = (
+                    features[k].asstr()[:] for k in ("id", "name", "feature_type")
+                )
+                cells = pd.DataFrame(index=matrix["barcodes"].asstr()[:])
+        except InputError:
+            raise
+        except (KeyError, OSError, ValueError) as error:
+            raise InputError(f"It is no matrix of Cell Ranger 3 or later: {error}") from None
+        genes = pd.DataFrame({"symbol": symbols, "feature_type": kinds}, ids)
+        return _gene_expression(counts.tocsr(), genes, cells)
+
+
+def _gene_expression(counts: Any, genes: pd.DataFrame, cells: pd.DataFrame) -> Matrix:
+    kinds = genes.get("feature_type", pd.Series("", genes.index))
+    other = (kinds != "Gene Expression").to_numpy() & (kinds == "Gene Expression").any()
+    notes = []
+    if other.any():
+        notes.append(f"Left out {other.sum():,} features that are not gene expression.")
+    return Matrix(counts[~other], genes[~other], cells, notes=notes)
 
 
 def _only(folder: Path, prefix: str, *patterns: str) -> Path:

@@ -6,6 +6,7 @@ from biquarry_plugins.transforms.depth import LibrarySize
 from biquarry_plugins.transforms.filters import DropConstant, DropUnread, TopGenes
 from biquarry_plugins.transforms.genewise import Center, Impute, Scale
 from biquarry_plugins.transforms.log_counts import LogCounts
+from biquarry_plugins.transforms.log_umi import LogUmi
 from biquarry_plugins.transforms.logs import Asinh, Log2, Log2p1, Log2p4
 from biquarry_plugins.transforms.sample_levels import CenterSamples
 from biquarry_plugins.transforms.unusable import DropEmptySamples, ZerosAsMissing
@@ -20,6 +21,7 @@ def biquarry_transforms() -> list[type[Transform]]:
         DropEmptySamples,
         ZerosAsMissing,
         LogCounts,
+        LogUmi,
         LibrarySize,
         Log2,
         Log2p1,

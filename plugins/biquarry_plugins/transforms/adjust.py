@@ -5,6 +5,9 @@ where the effects of one column's groups sum to zero. This is the model of limma
 `removeBatchEffect` (Ritchie et al. 2015).
 """
 
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from pydantic import Field
@@ -14,12 +17,14 @@ from biquarry.kit import Floats, Listed
 
 _FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
 _GENES_AT_ONCE = 256
+_LEVEL = "(level)"
+_MOST_RAISED = 5  # times, since a gene that a batch lacks cannot be restored there
 
 
 class Adjust(Transform):
     """Removes the effects of the columns that `adjust_for` names, keeping each gene's level.
 
-    A group that the fit has not seen is left as it is.
+    A group that the fit has not seen is left as it is. Sparse values are rescaled and not shifted.
     """
 
     name = "adjust"
@@ -46,15 +51,22 @@ class Adjust(Transform):
                 "degrees of freedom in which genes could vary together. Adjust for fewer columns, "
                 "and not for one that names each sample."
             )
-        effects = _least_squares(data.values, model)[:, 1:] @ coding.T
-        centres = {f"{name} (mean)": mean for name, mean in means.items()}
-        return pd.DataFrame(effects, data.genes, terms.columns).assign(**centres)
+        others = {f"{name} (mean)": mean for name, mean in means.items()}
+        if data.is_sparse and data.matrix.stored.min(initial=0) >= 0:
+            coefficients = data.matrix.product(np.linalg.pinv(model).T)
+            others[_LEVEL] = coefficients[:, 0]
+        else:
+            coefficients = _least_squares(data.values, model)
+        effects = coefficients[:, 1:] @ coding.T
+        return pd.DataFrame(effects, data.genes, terms.columns).assign(**others)
 
     def apply(self, data: Dataset, learnt: pd.DataFrame) -> Dataset:
         terms = _terms(data.design.drop(columns=self.keep, errors="ignore"))
         terms = terms[terms.columns.intersection(learnt.columns)]
         for name in terms.columns.intersection(data.design.columns):
             terms[name] -= learnt[f"{name} (mean)"].iloc[0]
+        if _LEVEL in learnt:
+            return data.with_values(_rescaled(data, learnt, terms))
         effects = np.einsum("gt,st->gs", learnt[terms.columns].to_numpy(), terms.to_numpy(float))
         return data.with_values(data.values - effects)
 
@@ -64,6 +76,17 @@ class Adjust(Transform):
             for name, column in before.design.drop(columns=self.keep).items()
         )
         return f"removed the effects of {' and '.join(described)}"
+
+
+def _rescaled(data: Dataset, learnt: pd.DataFrame, terms: pd.DataFrame) -> Any:
+    """Each stored value times its gene's level over its fitted value, so that zeros stay zeros."""
+    entries, design = data.matrix.sparse.copy(), terms.to_numpy(float)
+    effects, levels = learnt[terms.columns].to_numpy(), learnt[_LEVEL].to_numpy()
+    for gene, (first, end) in enumerate(pairwise(entries.indptr)):
+        if levels[gene] > 0:
+            shifts = design[entries.indices[first:end]] @ effects[gene]
+            entries.data[first:end] /= (1 + shifts / levels[gene]).clip(1 / _MOST_RAISED)
+    return entries
 
 
 def _terms(design: pd.DataFrame) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from biquarry.api.preparation.sample_checks import confounding, doubtful_samples
 from biquarry.api.preparation.scale import (
     SCALES,
     Scale,
+    are_single_cells,
     extent_of,
     recognise,
     sampled,
@@ -22,7 +23,7 @@ from biquarry.api.preparation.scale import (
 from biquarry.model.dataset import Dataset
 from biquarry.model.design import design_digest, design_table, is_grouping
 from biquarry.model.errors import InputError, NotApplicable, examples
-from biquarry.model.storage import Dense
+from biquarry.model.storage import Dense, Sparse
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
@@ -48,8 +49,12 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         values = sampled(continuous_part(data))
         scale, extent = SCALES.get(options.scale) or recognise(values), extent_of(values)
 
+    are_cells = Needs.SPARSE in needs and options.is_automatic and are_single_cells(data, scale)
+    if are_cells and not data.is_sparse:
+        data = replace(data, matrix=Sparse(data.values))
+
     taken, columns, phrases = list[Transform](), dict[str, pd.Series](), list[str]()
-    for step in _steps(data, needs, scale, options):
+    for step in _steps(data, needs, scale, options, are_cells):
         before = continuous_part(data)
         with blaming(step):
             learnt = checked_learning(step, step.fit(before), before)
@@ -64,10 +69,10 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         if not len(data.conditions):
             raise InputError("Every sample is empty: the matrix has only zeros or missing values.")
 
-    if options.is_automatic and scale != "discrete values" and len(data.genes):
+    if options.is_automatic and scale != "discrete values" and len(data.genes) and not are_cells:
         notes += doubtful_samples(raw, continuous_part(data), scale == "counts")
     how = "Recognised" if options.scale == "auto" else "Took the values for"
-    found = f"{how} {scale}" if options.is_automatic else "As asked"
+    found = f"{how} {scale}{' of single cells' * are_cells}" if options.is_automatic else "As asked"
     record = options.record() | {
         "scale": scale,
         "extent": extent,
@@ -92,11 +97,14 @@ def _with_design(data: Dataset, names: list[str]) -> Dataset:
 
 
 def _steps(
-    data: Dataset, needs: Needs, scale: Scale | None, options: PreparationOptions
+    data: Dataset, needs: Needs, scale: Scale | None, options: PreparationOptions, are_cells: bool
 ) -> list[Transform]:
     """The automatic or the named steps, with those that other options and the needs add."""
     steps = options.named_steps()
-    if scale and options.is_automatic:
+    if are_cells:  # they stay sparse, so they are not centred
+        names = [defaults.DROP_UNREAD, defaults.LOG_UMI] if scale == "counts" else []
+        steps = [*map(_step, names)]
+    elif scale and options.is_automatic:
         steps = [*_automatic(scale, continuous_part(data), needs)]
 
     def include(step: Transform, before: list[str]) -> None:

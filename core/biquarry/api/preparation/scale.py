@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from biquarry.kit import MANY_GENES, highest, row_quantiles
+from biquarry.kit import MANY_CELLS, MANY_GENES, highest, row_quantiles
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
 
@@ -22,6 +22,7 @@ _STRAY = 0.001  # the share of negative values that may be placeholders, such as
 _ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with one decimal
 _DROPOUT = 0.1  # zeros in three quarters of the abundant genes; single cells have far fewer
 _FAR_ABOVE_ZERO = 100  # counts that reach 0 also have values of 1 or 2
+_DEEPEST_CELL = 100_000  # reads; bulk libraries have millions
 _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
 
@@ -55,6 +56,20 @@ def recognise(rows: Floats) -> Scale:
     if low > 0 and 2 / 3 < middle < 1.5 and high - middle > 1.3 * (middle - low):
         return "intensities"  # plain ratios, around 1
     return "log ratios" if _is_around_zero(rows, seen) else "log values"
+
+
+def are_single_cells(data: Dataset, scale: Scale | None) -> bool:
+    """Whether these are many shallow samples of mostly zeros, as counts or as their logs."""
+    matrix, n_samples = data.matrix, len(data.conditions)
+    if n_samples < MANY_CELLS or scale not in ("counts", "log values") or data.categories:
+        return False
+    if not matrix.stored.min(initial=0) >= 0:  # a gap fails this too
+        return False
+    detected = matrix.n_positive("gene")
+    filled = detected.sum() / max(np.count_nonzero(detected) * n_samples, 1)
+    if scale == "counts":
+        return bool(filled < 0.5 and np.median(matrix.sums("sample")) < _DEEPEST_CELL)
+    return bool(filled < 0.3)
 
 
 def zeros_are_gaps(rows: Floats) -> bool:

@@ -55,7 +55,7 @@ def assemble(
         if isinstance(matrix, Table):
             sample_ids = set(sheets["samples"].to_numpy().ravel()) if "samples" in sheets else set()
             matrix = to_matrix(matrix, options, sample_ids - {""})
-        if not matrix.values.size:
+        if 0 in matrix.values.shape:
             raise InputError("The matrix has no values.")
     matrix = _joined(with_distinct_ids(matrix), sheets, options)
     if options.duplicates != "keep":
@@ -64,7 +64,8 @@ def assemble(
     genes, conditions = matrix.genes.index, matrix.conditions.index
     truth = read_truth(options.truth, genes, conditions) if options.truth else None
     origin = {"path": str(path), "options": options.model_dump(mode="json", exclude_defaults=True)}
-    matrix.values.flags.writeable = False
+    if isinstance(matrix.values, np.ndarray):
+        matrix.values.flags.writeable = False
     with _naming_the_file(path):
         return Dataset(
             matrix.values,

@@ -11,6 +11,7 @@ import pandas as pd
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import ID_IN_FILE
 from biquarry.model.errors import InputError, examples
+from biquarry.model.storage import storage_of
 from biquarry.model.table import Matrix
 
 
@@ -54,6 +55,7 @@ def _merged_rows(values: Floats, info: pd.DataFrame, how: str) -> tuple[Floats, 
     if ID_IN_FILE not in info:
         return values, info
     groups, ids = pd.factorize(info[ID_IN_FILE])
+    values = storage_of(values).dense
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A row may be all NaN.
         variances = (
             np.nan_to_num(np.nanvar(values, axis=1), nan=-1)

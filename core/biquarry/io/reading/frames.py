@@ -103,13 +103,15 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
             f"There is no layer {options.layer!r}. {suggestion(options.layer, layers)}"
         )
     holder = adata.raw if options.layer == "raw" else adata
-    options.check_size(*holder.shape[::-1])
     stored = holder.X if options.layer in (None, "raw") else adata.layers[options.layer]
     if stored is None:
         raise InputError(f"It has no X. Name a layer with --layer: {examples(layers)}.")
-    entries = stored[:]
-    dense = entries.T.astype(float).toarray(order="C") if hasattr(entries, "toarray") else entries.T
-    values = np.array(dense, float, order="C", copy=not hasattr(entries, "toarray") or None)
+    if getattr(stored, "format", None) in ("csr", "csc"):
+        options.check_entries(stored.nnz if hasattr(stored, "nnz") else stored.group["data"].size)
+        values = stored[:].T.tocsr()
+    else:
+        options.check_size(*holder.shape[::-1])
+        values = np.array(stored[:].T, float, order="C")
     return Matrix(values, holder.var.copy(), adata.obs.copy())
 
 

@@ -1,0 +1,34 @@
+"""Logs of single cells' counts, in which zeros stay zeros."""
+
+import numpy as np
+import pandas as pd
+
+from biquarry import Dataset, InputError, Transform
+
+
+class LogUmi(Transform):
+    """ln(1 + count / size), where a cell's size is its total over the median total.
+
+    The matrix stays sparse.
+    """
+
+    name = "log-umi"
+    paper = "Ahlmann-Eltze and Huber 2023, Nat Methods 20:665"
+
+    def fit(self, data: Dataset) -> pd.Series:
+        """Each gene's share of the median total, so that new cells may lack some genes."""
+        totals = data.matrix.sums("sample")
+        median = np.median(totals[totals > 0]) if totals.any() else 0
+        return pd.Series(median * data.matrix.sums("gene") / (totals.sum() or 1), data.genes)
+
+    def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
+        counts = data.matrix.sparse
+        if not counts.data.min(initial=0) >= 0:
+            raise InputError("The step log-umi needs counts, with no negative or missing value.")
+        totals = data.matrix.sums("sample")
+        logs = (learnt.sum() / np.where(totals > 0, totals, 1))[counts.indices]
+        np.log1p(np.multiply(logs, counts.data, out=logs), out=logs)
+        return data.with_values(type(counts)((logs, counts.indices, counts.indptr), counts.shape))
+
+    def summary(self, before: Dataset, after: Dataset) -> str:
+        return "scaled each cell to the median total, took ln(1 + x)"
