@@ -161,23 +161,3 @@ def matched_rand_index(groups, patterns):
 
     table = np.array([[adjusted_rand_score(g, c) for c in patterns.to_masks()[1]] for g in groups])
     return table[linear_sum_assignment(table, maximize=True)].sum() / len(groups)
-
-
-def single_cells(seed, n_cells=3000, has_programs=True, n_genes=3000):
-    """UMI counts with unequal depths and two donors, and each program's 40 genes and its cells."""
-    from scipy.sparse import csr_array
-
-    rng = np.random.default_rng(seed)
-    rates = rng.lognormal(-2, 1.3, (n_genes, 1)) * np.ones(n_cells)
-    types = rng.choice(5, n_cells, p=[0.4, 0.3, 0.2, 0.09, 0.01])
-    planted = [types == kind for kind in range(5)] + [rng.random(n_cells) < s for s in (0.3, 0.1)]
-    truth = []
-    for number, is_on in enumerate(planted * has_programs):
-        rows = np.arange(40 * number, 40 * number + 40)
-        rates[rows] = rng.lognormal(-2, 0.5, (40, 1)) * np.where(is_on, 12, 1)
-        truth.append(({f"g{row}" for row in rows}, is_on))
-    means = rates * rng.lognormal(0, 0.5, n_cells) * rng.gamma(10, 0.1, rates.shape)
-    cells = [f"c{number}" for number in range(n_cells)]
-    sheet = pd.DataFrame({"donor": rng.choice(["a", "b"], n_cells)}, cells)
-    genes = [f"g{number}" for number in range(n_genes)]
-    return bq.Dataset(csr_array(rng.poisson(means)), genes, cells, condition_info=sheet), truth

@@ -41,6 +41,24 @@ def associate(activity: Floats, trait: Floats, design: pd.DataFrame) -> Associat
     return Association(r, p, np.maximum(p, _two_sided(weakest, degrees - 1)))
 
 
+def associate_by_donor(activity: Floats, trait: Floats, donors: pd.Series) -> Association:
+    """Test the means of each donor's cells, or of those below and above the donor's mean trait.
+
+    So a trait that differs within donors is tested as in a paired design.
+    """
+    is_used = ~np.isnan(trait) & donors.notna().to_numpy()
+    own, codes = pd.Series(trait[is_used]), pd.factorize(donors[is_used])[0]
+    by_donor = own.groupby(codes)
+    is_high = (own > by_donor.transform("mean")) & (own > by_donor.transform("min"))
+    groups = 2 * codes + is_high.to_numpy()
+    means = own.groupby(groups).mean()
+    design = pd.DataFrame(index=means.index)
+    if is_high.any():
+        design["donor"] = pd.Categorical(means.index // 2)
+    activities = pd.DataFrame(activity[is_used]).groupby(groups).mean()
+    return associate(activities.to_numpy(), means.to_numpy(), design)
+
+
 def _basis(design: pd.DataFrame) -> Floats:
     """Orthonormal columns that span the mean and the design."""
     from scipy.linalg import orth

@@ -16,7 +16,7 @@ from biquarry.model.design import strata_of
 from biquarry.model.errors import InputError, NotApplicable, examples, suggestion
 from biquarry.model.gene_map import GeneMap, best_map, symbols_of
 from biquarry.model.pattern_set import PatternSet
-from biquarry.model.storage import Selection, Sparse, Storage, storage_of
+from biquarry.model.storage import MAX_DENSE_ENTRIES, Selection, Sparse, Storage, frozen, storage_of
 from biquarry.model.text import as_html
 
 GeneSets = Mapping[str, Sequence[str]]
@@ -249,6 +249,12 @@ class Dataset:
         categories = {gene: list(names) for gene, names in self.categories.items()}
         ids = json.dumps([self.genes.tolist(), self.conditions.tolist(), categories])
         digest = hashlib.sha256(ids.encode())
+        if self.is_sparse and len(self.genes) * len(self.conditions) > MAX_DENSE_ENTRIES:
+            entries = self.matrix.sparse  # it has no dense form that it must agree with
+            for array in (entries.indptr, entries.indices, entries.data):
+                for part in np.array_split(array, len(array) // _ENTRIES_AT_ONCE + 1):
+                    digest.update(part.astype(np.float64).data)
+            return digest.hexdigest()
         step = _ENTRIES_AT_ONCE // max(len(self.conditions), 1) + 1
         for first in range(0, len(self.genes), step):
             digest.update(self.matrix.rows(slice(first, first + step)).data)
@@ -264,16 +270,14 @@ class Dataset:
         Parameters
         ----------
         values : array_like or SciPy sparse matrix
-            Genes x conditions. A NumPy array is made read-only, so that it need not be copied.
+            Genes x conditions. An array is made read-only, so that it need not be copied.
 
         Returns
         -------
         Dataset
             It keeps the annotations, but has no `origin`.
         """
-        if isinstance(values, np.ndarray):
-            values.flags.writeable = False
-        return self._changed(values=values)
+        return self._changed(values=frozen(values))
 
     def take(self, rows: Selection = slice(None), columns: Selection = slice(None)) -> Self:
         """Some of the genes and conditions.

@@ -1,6 +1,7 @@
 """A genes x samples matrix, dense or sparse, behind the few operations that both support."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -12,6 +13,7 @@ from biquarry.model.errors import InputError
 By = Literal["gene", "sample"]
 Selection = Ints | Mask | slice
 MAX_DENSE_ENTRIES = 10**9  # 8 GB, the same as the readers' default limit
+_STORED_AT_ONCE = 2**22
 _AXIS = {"gene": 1, "sample": 0}
 
 
@@ -243,15 +245,27 @@ class Dense(Storage):
 
 
 class Sparse(Storage):
-    """A SciPy matrix in compressed rows. An entry that it does not store is zero, not missing."""
+    """A SciPy matrix in compressed rows. An entry that it does not store is zero, not missing.
+
+    Values stay in single precision if that loses nothing, and are computed with in double
+    precision, a block of rows at a time. A matrix whose values are read-only is not copied.
+    """
 
     def __init__(self, values: Any) -> None:
         from scipy.sparse import csr_array
 
-        self._entries: Any = csr_array(values, dtype=np.float64, copy=True)
-        self._entries.sum_duplicates()
-        self._entries.eliminate_zeros()
-        self.shape = self._entries.shape
+        is_shared = getattr(values, "format", "") == "csr" and values.data.flags.writeable
+        entries: Any = csr_array(values, copy=is_shared)
+        if not (entries.has_canonical_format and entries.data.all()):
+            entries = entries.astype(np.float64)
+            entries.sum_duplicates()
+            entries.eliminate_zeros()
+        if entries.dtype != np.float32:
+            single = entries.data.astype(np.float32)
+            is_exact = np.array_equal(single, entries.data)
+            entries.data = single if is_exact else entries.data.astype(np.float64, copy=False)
+        entries.data.flags.writeable = False
+        self._entries, self.shape = entries, entries.shape
 
     @property
     def stored(self) -> Floats:
@@ -274,30 +288,58 @@ class Sparse(Storage):
         return _densified(self._entries[genes])
 
     def take(self, genes: Selection, samples: Selection) -> Self:
-        return type(self)(self._entries[genes][:, samples])
+        entries = self._entries[genes]
+        entries = (
+            entries
+            if isinstance(samples, slice) and samples == slice(None)
+            else entries[:, samples]
+        )
+        entries.sort_indices()
+        entries.data.flags.writeable = False
+        return type(self)(entries)
 
     def product(self, right: Floats) -> Floats:
-        return np.asarray(self._entries @ right)
+        return np.concatenate([block @ right for _, block in self._blocks()])
 
     def left_product(self, left: Floats) -> Floats:
-        return np.asarray(left @ self._entries)
+        is_used = np.atleast_2d(left).any(axis=0)
+        return np.asarray(left[..., is_used] @ self._entries[is_used].astype(np.float64))
 
     def sums(self, by: By) -> Floats:
-        return np.asarray(self._entries.sum(axis=_AXIS[by]))
+        return self._totals(by, lambda rows, block: block.data)
 
     def n_observed(self, by: By) -> Ints:
         return np.full(self.shape[1 - _AXIS[by]], self.shape[_AXIS[by]])
 
     def n_positive(self, by: By) -> Ints:
-        return np.asarray((self._entries > 0).sum(axis=_AXIS[by]))
+        return self._totals(by, lambda rows, block: block.data > 0).astype(np.int64)
 
     def variances(self, by: By) -> Floats:
-        entries = self._entries if by == "gene" else self._entries.T.tocsr()
-        means, n_stored = self.means(by), np.diff(entries.indptr)
-        deviations = np.repeat(means, n_stored)
-        np.square(np.subtract(deviations, entries.data, out=deviations), out=deviations)
-        squares = type(entries)((deviations, entries.indices, entries.indptr), entries.shape)
-        return self._averaged(squares.sum(axis=1) + (entries.shape[1] - n_stored) * means**2, by)
+        means = self.means(by)
+
+        def squares(rows: slice, block: Any) -> Floats:
+            is_by_gene = by == "gene"
+            own = means[rows].repeat(np.diff(block.indptr)) if is_by_gene else means[block.indices]
+            return np.asarray((block.data - own) ** 2)
+
+        n_zeros = self.n_observed(by) - self._totals(by, lambda rows, block: np.ones(block.nnz))
+        return self._averaged(self._totals(by, squares) + n_zeros * means**2, by)
+
+    def _totals(self, by: By, of_entries: Callable[[slice, Any], Any]) -> Floats:
+        totals = np.zeros(self.shape[1 - _AXIS[by]])
+        for rows, block in self._blocks():
+            block.data = np.asarray(of_entries(rows, block), np.float64)
+            totals[rows if by == "gene" else slice(None)] += block.sum(axis=_AXIS[by])
+        return totals
+
+    def _blocks(self) -> Iterator[tuple[slice, Any]]:
+        entries = self._entries
+        step = max(self.shape[0] * _STORED_AT_ONCE // max(entries.nnz, 1), 1)
+        for first in range(0, max(self.shape[0], 1), step):
+            ends = entries.indptr[first : first + step + 1]
+            own = slice(ends[0], ends[-1])
+            arrays = entries.data[own].astype(np.float64), entries.indices[own], ends - ends[0]
+            yield slice(first, first + step), type(entries)(arrays, (len(ends) - 1, self.shape[1]))
 
 
 def storage_of(values: Any) -> Storage:
@@ -310,12 +352,21 @@ def storage_of(values: Any) -> Storage:
     return Dense(sparse.dense) if np.isnan(sparse.stored).any() else sparse
 
 
+def frozen(values: Any) -> Any:
+    """The array or SciPy matrix made read-only, so that a Storage need not copy it."""
+    array = values.data if getattr(values, "format", "") == "csr" else values
+    if isinstance(array, np.ndarray):
+        array.flags.writeable = False
+    return values
+
+
 def _densified(entries: Any) -> Floats:
     n_genes, n_samples = entries.shape
     if n_genes * n_samples > MAX_DENSE_ENTRIES:
         raise InputError(
             f"This step needs a dense matrix, and {n_genes:,} x {n_samples:,} values would take "
             f"{8e-9 * n_genes * n_samples:,.0f} GB. The limit is {MAX_DENSE_ENTRIES:,} values. "
-            "Keep fewer genes or samples, or choose a miner that takes sparse data."
+            "Keep fewer genes with --top-genes, sum the cells with --pseudobulk, or choose a miner "
+            "that takes sparse data."
         )
-    return np.asarray(entries.toarray(order="C"))
+    return np.asarray(entries.astype(np.float64).toarray(order="C"))

@@ -39,6 +39,8 @@ class ReadOptions(Settings):
         Genes whose values are categories.
     duplicates : {"keep", "mean", "max-variance"}, default "keep"
         Keep repeated ids as ID#2 and so on, or merge them.
+    pseudobulk : str, optional
+        Sample columns, such as "donor,cell_type". The cells that agree in them are summed.
     order_by : str, optional
         The sample column that orders the conditions, or "file" for the order in the file.
     sheet, layer : str, optional
@@ -50,7 +52,7 @@ class ReadOptions(Settings):
     format : str, optional
         The name of the reader, if the file's name does not tell.
     max_cells : int, default 10**9
-        The most entries that the matrix may have.
+        The most entries that the matrix may have. Of a sparse one, only those stored count.
 
     Examples
     --------
@@ -84,6 +86,10 @@ class ReadOptions(Settings):
     categorical: list[str] = Field(default=[], description="A gene whose values are categories.")
     duplicates: Literal["keep", "mean", "max-variance"] = Field(
         default="keep", description="Keep repeated ids as ID#2 and so on, or merge them."
+    )
+    pseudobulk: str | None = Field(
+        default=None,
+        description="Sum the cells that agree in these sample columns, with commas between.",
     )
     order_by: str | None = Field(
         default=None, description="Order the conditions by this sample column, or as in the `file`."
@@ -131,7 +137,7 @@ class ReadOptions(Settings):
         if count > self.max_cells:
             raise InputError(
                 f"It stores {count:,} entries, and the limit is {self.max_cells:,}. Raise it with "
-                "--max-cells (the option max_cells) if you have 50 bytes of memory for each."
+                "--max-cells (the option max_cells) if you have 30 bytes of memory for each."
             )
 
     def names_column(self, name: str) -> bool:

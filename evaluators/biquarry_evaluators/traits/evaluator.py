@@ -18,8 +18,8 @@ from biquarry import (
     Run,
     examples,
 )
-from biquarry.kit import Listed, single_threaded
-from biquarry_evaluators.association import associate
+from biquarry.kit import MANY_CELLS, Listed, single_threaded
+from biquarry_evaluators.association import associate, associate_by_donor
 from biquarry_evaluators.statistics import ALPHA, adjusted, share
 from biquarry_evaluators.traits.columns import Trait, is_batch, traits_of
 from biquarry_evaluators.traits.figures import figures_of
@@ -48,9 +48,12 @@ class Traits(Evaluator):
     }
 
     columns: Listed[str] = Field(default=[], description="The columns to test. By default, all.")
+    donor: str | None = Field(
+        default=None, description="The column of donors, whose cells or samples count as one."
+    )
 
     def check(self, data: Dataset) -> None:
-        for name in self.columns:
+        for name in filter(None, [*self.columns, self.donor]):
             data.sample_column(name)
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
@@ -60,8 +63,9 @@ class Traits(Evaluator):
                 "The samples have no trait to test: give --samples SHEET. Ids, constant columns, "
                 "those of --adjust-for and the labels of a supervised miner are left out."
             )
+        donors = data.sample_column(self.donor) if self.donor else None
         activity = result.first(_MOST_PATTERNS).activity.reindex(data.conditions).to_numpy()
-        table = _tested(activity, traits, data.design)
+        table = _tested(activity, traits, data.design, donors)
         ranked = table.sort_values(["p_adjusted", "p"], kind="stable")
         best = ranked.drop_duplicates("pattern").set_index("pattern")
         # Of two classes, a pattern is told by the one in which it is high.
@@ -85,6 +89,15 @@ class Traits(Evaluator):
                 f"Adjusting for {examples(data.design.columns)} has also removed all differences "
                 f"in {examples(lost)}, so no pattern can show them."
             )
+        if (
+            donors is None
+            and (data.is_sparse or (data.raw or data).is_sparse)
+            and len(data.conditions) >= MANY_CELLS
+        ):
+            notes.append(
+                "Cells of one donor are no independent samples, so these p-values are too low. "
+                "Name the donors: biquarry evaluate DIR -e traits -p donor=COLUMN."
+            )
         if len(result.patterns) > _MOST_PATTERNS:
             notes.append(f"The first {_MOST_PATTERNS:,} patterns were tested against the traits.")
         return Evaluation(summary, per_pattern, {"traits": table[_COLUMNS]}, notes=notes)
@@ -98,7 +111,7 @@ class Traits(Evaluator):
             column = data.sample_column(name)
             # A column that one of those determines is that one under another name.
             is_circular = any(_determines(data.condition_info[other], column) for other in shaping)
-            if name not in data.design and not is_circular:
+            if name not in (*data.design, self.donor) and not is_circular:
                 yield from traits_of(str(name), column, name == data.label)
 
     def pattern_columns(self, evaluation: Evaluation) -> pd.DataFrame:
@@ -120,10 +133,17 @@ class Traits(Evaluator):
         return figures_of(evaluation.tables["traits"])
 
 
-def _tested(activity: np.ndarray, traits: list[Trait], design: pd.DataFrame) -> pd.DataFrame:
+def _tested(
+    activity: np.ndarray, traits: list[Trait], design: pd.DataFrame, donors: pd.Series | None
+) -> pd.DataFrame:
     """A row for each pattern and trait that can be tested."""
     with single_threaded():
-        found = [associate(activity, trait.values, design) for trait in traits]
+        found = [
+            associate(activity, t.values, design)
+            if donors is None
+            else associate_by_donor(activity, t.values, donors)
+            for t in traits
+        ]
     r, p, robust = (np.transpose(part).ravel() for part in zip(*found, strict=True))
     tested = np.flatnonzero(~np.isnan(r))
     numbers, places = np.divmod(tested, len(traits))

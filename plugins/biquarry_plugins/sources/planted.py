@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from biquarry import Dataset, GeneSets, Pattern, PatternSet, Run, Source
 from biquarry.kit import Floats, Ints, Mask
 from biquarry_plugins.sources.models import MODELS, reads
+from biquarry_plugins.sources.single_cells import N_DONORS, program_cells, umi_counts
 
 
 class Block(NamedTuple):
@@ -43,6 +44,7 @@ class Planted(Source):
         "counts",
         "time-course",
         "case-only",
+        "single-cell",
     ] = Field(default="constant", description="The kind of bicluster.")
     n_genes: int = Field(default=1000, ge=1, description="Rows of the matrix.")
     n_conditions: int = Field(default=100, ge=1, description="Columns of the matrix.")
@@ -92,6 +94,8 @@ class Planted(Source):
     def load(self, run: Run) -> Dataset:
         # It has its own random stream, so that a miner with the same seed draws other rows.
         rng = run.rng.spawn(1)[0]
+        if self.pattern == "single-cell":
+            return self._single_cells(rng)
         rows, columns = rng.permutation(self.n_genes), rng.permutation(self.n_conditions)
         columns = np.sort(columns) if self.pattern == "time-course" else columns[: self._room]
         blocks = self._place(rows, columns, rng)
@@ -117,6 +121,27 @@ class Planted(Source):
             label="label",
             ordered=self.pattern == "time-course",
             truth=PatternSet.of(truth, genes, conditions),
+            gene_sets=self._gene_sets(truth, genes, rng),
+        )
+
+    def _single_cells(self, rng: np.random.Generator) -> Dataset:
+        genes, cells = _ids("g", self.n_genes), _ids("c", self.n_conditions)
+        order = rng.permutation(self.n_genes)
+        programs = [np.sort(order[rows]) for rows in self._windows(self.bicluster_genes, rng)]
+        is_on = program_cells(rng, len(programs), len(cells))
+        donors = rng.integers(N_DONORS, size=len(cells))
+        truth = [Pattern(genes[rows], cells[on]) for rows, on in zip(programs, is_on, strict=True)]
+        sheet = {
+            "label": np.where(is_on[:1].any(axis=0), "case", "control"),
+            "donor": _ids("d", N_DONORS)[donors],
+        }
+        return Dataset(
+            umi_counts(rng, len(genes), programs, is_on, donors),
+            genes,
+            cells,
+            condition_info=pd.DataFrame(sheet, cells),
+            label="label",
+            truth=PatternSet.of(truth, genes, cells),
             gene_sets=self._gene_sets(truth, genes, rng),
         )
 

@@ -26,8 +26,8 @@ class LogUmi(Transform):
         if not counts.data.min(initial=0) >= 0:
             raise InputError("The step log-umi needs counts, with no negative or missing value.")
         totals = data.matrix.sums("sample")
-        logs = (learnt.sum() / np.where(totals > 0, totals, 1))[counts.indices]
-        np.log1p(np.multiply(logs, counts.data, out=logs), out=logs)
+        logs = (learnt.sum() / np.where(totals > 0, totals, 1)).astype(np.float32)[counts.indices]
+        np.log1p(np.multiply(logs, counts.data, out=logs, casting="same_kind"), out=logs)
         return data.with_values(type(counts)((logs, counts.indices, counts.indptr), counts.shape))
 
     def summary(self, before: Dataset, after: Dataset) -> str:

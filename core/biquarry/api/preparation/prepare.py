@@ -23,7 +23,7 @@ from biquarry.api.preparation.scale import (
 from biquarry.model.dataset import Dataset
 from biquarry.model.design import design_digest, design_table, is_grouping
 from biquarry.model.errors import InputError, NotApplicable, examples
-from biquarry.model.storage import Dense, Sparse
+from biquarry.model.storage import MAX_DENSE_ENTRIES, Dense, Sparse
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
@@ -41,7 +41,10 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     _check_needs(data, needs)
     _check_sizes(data)
     raw = data = _with_design(data, options.adjust_for)
-    if data.is_sparse and Needs.SPARSE not in needs:
+    # A matrix that is too large to be dense stays sparse until its genes have been chosen.
+    is_large = len(data.genes) * len(data.conditions) > MAX_DENSE_ENTRIES
+    may_be_sparse = Needs.SPARSE in needs or (is_large and bool(options.top_genes))
+    if data.is_sparse and not may_be_sparse:
         data = replace(data, matrix=Dense(data.values))
     notes = [*confounding(data)] if options.adjust_for else []
     scale, extent = None, None
@@ -49,9 +52,11 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         values = sampled(continuous_part(data))
         scale, extent = SCALES.get(options.scale) or recognise(values), extent_of(values)
 
-    are_cells = Needs.SPARSE in needs and options.is_automatic and are_single_cells(data, scale)
+    are_cells = may_be_sparse and options.is_automatic and are_single_cells(data, scale)
     if are_cells and not data.is_sparse:
         data = replace(data, matrix=Sparse(data.values))
+    elif data.is_sparse and options.is_automatic and not are_cells and scale != "discrete values":
+        data = replace(data, matrix=Dense(data.values))  # so that storage changes no result
 
     taken, columns, phrases = list[Transform](), dict[str, pd.Series](), list[str]()
     for step in _steps(data, needs, scale, options, are_cells):
@@ -101,9 +106,10 @@ def _steps(
 ) -> list[Transform]:
     """The automatic or the named steps, with those that other options and the needs add."""
     steps = options.named_steps()
-    if are_cells:  # they stay sparse, so they are not centred
+    if are_cells:
         names = [defaults.DROP_UNREAD, defaults.LOG_UMI] if scale == "counts" else []
-        steps = [*map(_step, names)]
+        is_centred = Needs.CENTRED in needs and Needs.SPARSE not in needs  # which makes it dense
+        steps = [*map(_step, names + [defaults.CENTER] * is_centred)]
     elif scale and options.is_automatic:
         steps = [*_automatic(scale, continuous_part(data), needs)]
 
@@ -115,9 +121,8 @@ def _steps(
     if options.adjust_for:  # on the log scale
         include(_step(defaults.ADJUST), [defaults.CENTER, defaults.SCALE, defaults.IMPUTE])
     if options.top_genes:  # on the final scale, but before all variances are made equal
-        include(
-            _step(defaults.TOP_GENES, count=options.top_genes), [defaults.SCALE, defaults.IMPUTE]
-        )
+        later = [defaults.SCALE, defaults.IMPUTE, *[defaults.CENTER] * are_cells]
+        include(_step(defaults.TOP_GENES, count=options.top_genes), later)
     if Needs.COMPLETE in needs and np.isnan(data.matrix.stored).any():
         include(_step(defaults.IMPUTE), [])
     return steps
@@ -149,7 +154,7 @@ def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]
 
 def _check_sizes(data: Dataset) -> None:
     ends = (end.reduce(data.matrix.stored, None, initial=0) for end in (np.fmin, np.fmax))
-    largest, sizes = max(map(abs, ends)), np.abs(sampled(data))
+    largest, sizes = float(max(map(abs, ends))), np.abs(sampled(data))
     typical = np.quantile(sizes[sizes > 0], 0.9) if (sizes > 0).any() else largest
     if largest and not (_SIZES[0] < largest < _SIZES[1] and largest < _RANGE * typical):
         raise InputError(

@@ -18,6 +18,7 @@ SCALES: dict[str, Scale] = {
 }
 """The scales by the names that the option `scale` takes."""
 _LOOKED_AT = 500_000  # values
+_MOST_SAMPLES = 5000
 _STRAY = 0.001  # the share of negative values that may be placeholders, such as -1
 _ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with one decimal
 _DROPOUT = 0.1  # zeros in three quarters of the abundant genes; single cells have far fewer
@@ -27,9 +28,10 @@ _LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
 
 def sampled(data: Dataset) -> Floats:
-    """Enough evenly spaced rows to recognise the scale by."""
-    size = len(data.genes) * len(data.conditions)
-    return data.matrix.rows(slice(None, None, max(1, size // _LOOKED_AT)))
+    """Enough evenly spaced rows to recognise the scale by, in at most some thousand samples."""
+    columns = slice(None, None, len(data.conditions) // _MOST_SAMPLES + 1)
+    size = len(data.genes) * len(data.conditions[columns])
+    return data.matrix.take(slice(None, None, max(1, size // _LOOKED_AT)), columns).dense
 
 
 def recognise(rows: Floats) -> Scale:

@@ -14,6 +14,7 @@ from biquarry.io.reading.duplicates import merged, with_distinct_ids
 from biquarry.io.reading.gene_table import join_genes
 from biquarry.io.reading.matrix import to_matrix
 from biquarry.io.reading.organisms import fetch_gene_table
+from biquarry.io.reading.pseudobulk import pseudobulk
 from biquarry.io.reading.roles import position_of
 from biquarry.io.reading.sample_numbers import with_numbers
 from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_sheet
@@ -23,6 +24,7 @@ from biquarry.model.dataset import Dataset
 from biquarry.model.design import as_numbers, is_measurement
 from biquarry.model.errors import InputError, examples
 from biquarry.model.gene_map import symbols_of
+from biquarry.model.storage import frozen
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.interfaces import plain_name
 from biquarry.plugin.options import ReadOptions
@@ -60,15 +62,15 @@ def assemble(
     matrix = _joined(with_distinct_ids(matrix), sheets, options)
     if options.duplicates != "keep":
         matrix = merged(matrix, options.duplicates)
+    if options.pseudobulk:
+        matrix = pseudobulk(matrix, options.pseudobulk.split(","))
     matrix, label = _with_label(_sorted(matrix, options.order_by), options.label)
     genes, conditions = matrix.genes.index, matrix.conditions.index
     truth = read_truth(options.truth, genes, conditions) if options.truth else None
     origin = {"path": str(path), "options": options.model_dump(mode="json", exclude_defaults=True)}
-    if isinstance(matrix.values, np.ndarray):
-        matrix.values.flags.writeable = False
     with _naming_the_file(path):
         return Dataset(
-            matrix.values,
+            frozen(matrix.values),
             genes,
             conditions,
             matrix.genes,

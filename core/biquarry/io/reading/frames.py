@@ -106,9 +106,11 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     stored = holder.X if options.layer in (None, "raw") else adata.layers[options.layer]
     if stored is None:
         raise InputError(f"It has no X. Name a layer with --layer: {examples(layers)}.")
+    stored = stored.compute() if hasattr(stored, "compute") else stored  # a Dask array
     if getattr(stored, "format", None) in ("csr", "csc"):
         options.check_entries(stored.nnz if hasattr(stored, "nnz") else stored.group["data"].size)
-        values = stored[:].T.tocsr()
+        values = stored.to_memory() if hasattr(stored, "to_memory") else stored
+        values = values.T.tocsr(copy=True)
     else:
         options.check_size(*holder.shape[::-1])
         values = np.array(stored[:].T, float, order="C")

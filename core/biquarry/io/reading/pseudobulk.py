@@ -1,0 +1,41 @@
+"""Summing single cells into one sample for each group."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from biquarry.io.reading.duplicates import numbered
+from biquarry.io.reading.roles import position_of
+from biquarry.model.errors import InputError
+from biquarry.model.storage import frozen, storage_of
+from biquarry.model.table import Matrix
+
+_LARGEST_LOG = 30
+
+
+def pseudobulk(matrix: Matrix, names: list[str]) -> Matrix:
+    """The sums, with the columns of the sheet that are constant within each group."""
+    from scipy.sparse import csr_array
+
+    cells, values = matrix.conditions, storage_of(frozen(matrix.values))
+    keys = cells.iloc[:, [position_of(name.strip(), [*map(str, cells)]) for name in names]]
+    stored = values.stored
+    is_logged = stored.max(initial=0) < _LARGEST_LOG and (stored % 1).any()
+    if is_logged or not stored.min(initial=0) >= 0:
+        raise InputError(
+            "--pseudobulk sums counts, and these are none. Name their layer with --layer."
+        )
+    kept = np.flatnonzero(keys.notna().all(axis=1))
+    if not len(kept):
+        raise InputError("No cell has a value in all the columns of --pseudobulk.")
+    groups = cells.iloc[kept].groupby([keys[key].iloc[kept] for key in keys], observed=True)
+    numbers = groups.ngroup().to_numpy()
+    grouping = csr_array((np.ones(len(kept)), (kept, numbers)), (len(cells), groups.ngroups))
+    sheet = cells.iloc[kept[np.unique(numbers, return_index=True)[1]]]
+    ids = numbered(map("/".join, sheet[keys.columns].astype(str).to_numpy()))
+    is_constant = cells.iloc[kept].groupby(numbers).nunique(dropna=False).max() == 1
+    sheet = sheet.loc[:, is_constant].set_axis(pd.Index(ids)).assign(n_cells=np.bincount(numbers))
+    note = f"Summed {len(kept):,} of {len(cells):,} cells into {len(sheet):,} samples."
+    sums = (values.sparse @ grouping).toarray()
+    return replace(matrix, values=sums, conditions=sheet, notes=[*matrix.notes, note])
