@@ -27,6 +27,7 @@ exclude_docs: |
 nav:
   - Getting started: index.md
   - For WGCNA's users: wgcna.md
+  - Single cells: single_cells.md
   - Data:
       - Input: input.md
       - Preparation: preparation.md

@@ -107,7 +107,7 @@ def _steps(
     """The automatic or the named steps, with those that other options and the needs add."""
     steps = options.named_steps()
     if are_cells:
-        names = [defaults.DROP_UNREAD, defaults.LOG_UMI] if scale == "counts" else []
+        names = [defaults.LOG_UMI] * (scale == "counts")  # dropping genes would copy the matrix
         is_centred = Needs.CENTRED in needs and Needs.SPARSE not in needs  # which makes it dense
         steps = [*map(_step, names + [defaults.CENTER] * is_centred)]
     elif scale and options.is_automatic:

@@ -12,7 +12,7 @@ from biquarry_plugins.auto.factor import Factor
 from biquarry_plugins.auto.modules.members import MIN_GENES, log_gains
 
 _MOST_CELLS, _MOST_GENES = 10_000, 2000
-_FEWEST_DETECTED = 10  # cells, for a gene to take part in the fit
+_FEWEST_DETECTED = 10  # cells, for a gene to take part
 _LEAST_Z, _SHARE = 5, 0.35  # a member's z-score, and its share of the best genes' effect
 _LARGEST_Z = 6  # in the test, so that one odd cell makes no program
 _DEPTH_DEGREE = 3  # of the polynomial in the log of a cell's detected genes
@@ -103,6 +103,7 @@ def _effects(data: Dataset, weights: Floats, activities: Floats, covariates: Flo
     spreads = np.sqrt(data.matrix.variances("gene")).clip(1e-12)[:, None]
     left = activities - covariates @ np.linalg.lstsq(covariates, activities)[0]
     along = data.matrix.product(left / left.std(axis=0).clip(1e-12)) / len(left)
+    along[data.matrix.n_positive("gene") < _FEWEST_DETECTED] = 0
     return np.asarray(np.minimum(weights * activities.std(axis=0), along) / spreads)
 
 
