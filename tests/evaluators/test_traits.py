@@ -138,3 +138,19 @@ def test_a_batch_that_is_also_the_biology_is_told_before_and_after():
     data = replace(data, label=None)
     adjusted = bq.mine(data, "random", adjust_for=["batch"])
     assert "removed all differences in 'label'" in bq.evaluate(adjusted, data, "traits").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("mark", "large", "expected"),
+    [
+        (".", "1,234.5", 1234.5),
+        (",", "1.234,5", 1234.5),
+        (",", "1 234,5", 1234.5),
+        (",", "1.234", "1.234"),
+    ],
+)
+def test_thousands_are_read_where_they_are_unambiguous(workdir, planted, mark, large, expected):
+    sheet = pd.DataFrame({"x": [large, *(f"{n}{mark}5" for n in range(39))]}, planted.conditions)
+    data = bq.read("expression.tsv", samples=sheet)
+    assert data.condition_info["x"].iloc[0] == expected
+    assert any("stays text" in note for note in data.notes) == (large == expected)
