@@ -56,7 +56,10 @@ def associate_by_donor(activity: Floats, trait: Floats, donors: pd.Series) -> As
     if is_high.any():
         design["donor"] = pd.Categorical(means.index // 2)
     activities = pd.DataFrame(activity[is_used]).groupby(groups).mean()
-    return associate(activities.to_numpy(), means.to_numpy(), design)
+    found = associate(activities.to_numpy(), means.to_numpy(), design)
+    # A few means correlate highly by chance, so r stays that of the cells.
+    r = associate(activity, trait, pd.DataFrame(index=donors.index)).r
+    return found._replace(r=np.where(np.isnan(found.r), np.nan, r))
 
 
 def _basis(design: pd.DataFrame) -> Floats:

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 import biquarry as bq
 from biquarry_evaluators.association import associate_by_donor
 from biquarry_plugins.auto.cells.factorisation import non_negative_fit
+from biquarry_plugins.auto.cells.programs import holds_cells
 
 anndata = pytest.importorskip("anndata")
 
@@ -166,3 +167,26 @@ def test_one_program_follows_interferon_in_every_cell_type(public):
         assert (
             result.activity.iloc[:, number].corr((own["condition"] == "stim").astype(float)) > 0.7
         )
+
+
+def test_scaled_counts_and_their_logs_are_cells_but_are_not_mixed(mined):
+    result, adata = mined[0], as_anndata(mined[1])
+    assert bq.project(result, adata).equals(result.activity)
+    adata.X = csr_array(adata.X * (1e4 / adata.X.sum(axis=1))[:, None])
+    assert set(bq.mine(adata).patterns.notes["model"]) == {"program"}
+    adata.X = adata.X.log1p()
+    assert set(bq.mine(adata).patterns.notes["model"]) == {"program"}
+    with pytest.raises(bq.InputError, match="one scale"):
+        bq.project(result, adata)
+
+
+def test_the_values_and_not_their_storage_choose_the_method(mined):
+    logs = bq.prepare(mined[1], bq.Needs.SPARSE)
+    assert holds_cells(logs.with_values(np.array(logs.values)))
+    assert not holds_cells(logs.with_values(csr_array(logs.values > 0)))
+    assert not holds_cells(logs.with_values(csr_array(logs.values + 1)))
+
+
+def test_no_program_of_a_few_blood_cells_is_one_odd_cell(public):
+    data = bq.read(public / "single_cell/pbmc3k.h5ad").take(columns=slice(500))
+    assert bq.mine(data).patterns.n_conditions.min() > 2

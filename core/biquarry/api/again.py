@@ -128,7 +128,7 @@ def prepare_like(result: Result, data: Dataset) -> Dataset:
     >>> bq.prepare_like(result, bq.Dataset([[7]], ["a"], ["z"])).values
     array([[5.]])
     """
-    if not as_dataset(data).genes.isin(result.patterns.genes).any():
+    if not (data := as_dataset(data)).genes.isin(result.patterns.genes).any():
         raise InputError(
             f"The new samples have none of the genes, such as {examples(result.patterns.genes, 3)}."
         )
@@ -157,7 +157,7 @@ def project(result: Result, data: Dataset) -> pd.DataFrame:
     >>> bq.project(result, bq.Dataset([[2], [3]], ["a", "b"], ["new"]))["pattern_0"].to_dict()
     {'new': 2.5}
     """
-    prepared, patterns = prepare_like(result, data), result.patterns
+    prepared, patterns = prepare_like(result, data := as_dataset(data)), result.patterns
     if result.has_own_activity:
         with blaming(miner := miner_of(result)):
             scores = miner.score_samples(result, prepared)
@@ -200,7 +200,7 @@ def classify(result: Result, data: Dataset) -> pd.Series:
     >>> bq.classify(result, bq.Dataset([[2]], ["a"], ["new"])).to_dict()
     {'new': 'ill'}
     """
-    miner, prepared = miner_of(result), prepare_like(result, data)
+    miner, prepared = miner_of(result), prepare_like(result, data := as_dataset(data))
     with blaming(miner):
         scores = miner.score_classes(result, prepared)
     if scores is None:

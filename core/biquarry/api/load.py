@@ -6,7 +6,7 @@ from pathlib import Path
 
 from biquarry.api import log
 from biquarry.api.preparation import preparation_of
-from biquarry.api.read import read_input
+from biquarry.api.read import as_dataset, read_input
 from biquarry.io import store
 from biquarry.model.activity import Activities, NotStored, PreparedValues
 from biquarry.model.dataset import Dataset
@@ -43,7 +43,7 @@ def load(folder: str | PathLike[str]) -> Result:
 
 def with_its_data(result: Result, data: Dataset) -> tuple[Result, Dataset]:
     """The result with its activity, and the prepared data. Data of another hash are refused."""
-    prepared = preparation_of(result).replay(data, result.provenance["input"]["hash"])
+    prepared = preparation_of(result).replay(as_dataset(data), result.provenance["input"]["hash"])
     if isinstance(result.activity_source, NotStored | _FromInput):
         result = replace(result, activity_source=PreparedValues.of(prepared))
     return result, prepared

@@ -95,8 +95,8 @@ class Traits(Evaluator):
             and len(data.conditions) >= MANY_CELLS
         ):
             notes.append(
-                "Cells of one donor are no independent samples, so these p-values are too low. "
-                "Name the donors: biquarry evaluate DIR -e traits -p donor=COLUMN."
+                "Cells of one donor are not independent samples, so these p-values are too low. "
+                "Evaluate traits again with the parameter donor (-p donor=COLUMN)."
             )
         if len(result.patterns) > _MOST_PATTERNS:
             notes.append(f"The first {_MOST_PATTERNS:,} patterns were tested against the traits.")

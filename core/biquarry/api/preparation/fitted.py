@@ -69,7 +69,11 @@ class Preparation:
         """Prepare new samples, unless they are on another scale, where that would give nonsense."""
         if (extent := self.record.get("extent")) is not None:
             first, values = self.record["scale"], sampled(continuous_part(data))
-            if are_unlike((first, found := recognise(values)), (extent, extent_of(values))):
+            found = recognise(values)
+            # Among mostly zeros, the extents of counts and of their logs are alike.
+            is_mixed = found != "discrete values" and ("log" in first) != ("log" in found)
+            is_mixed &= self.record.get("single_cells", False)
+            if is_mixed or are_unlike((first, found), (extent, extent_of(values))):
                 raise InputError(
                     f"The result was mined from {first}, and the new samples are {found}. "
                     "Give both on one scale."

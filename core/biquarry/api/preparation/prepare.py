@@ -81,6 +81,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     record = options.record() | {
         "scale": scale,
         "extent": extent,
+        "single_cells": are_cells,
         "steps": [step.name for step in taken],
         "params": {step.name: step.params() for step in taken if step.params()},
         "summary": f"{found}: {', '.join(phrases) or 'left the values as they are'}.",
@@ -107,7 +108,7 @@ def _steps(
     """The automatic or the named steps, with those that other options and the needs add."""
     steps = options.named_steps()
     if are_cells:
-        names = [defaults.LOG_UMI] * (scale == "counts")  # dropping genes would copy the matrix
+        names = [defaults.LOG_UMI] * (scale != "log values")  # dropping genes would copy the matrix
         is_centred = Needs.CENTRED in needs and Needs.SPARSE not in needs  # which makes it dense
         steps = [*map(_step, names + [defaults.CENTER] * is_centred)]
     elif scale and options.is_automatic:

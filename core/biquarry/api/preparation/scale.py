@@ -63,15 +63,21 @@ def recognise(rows: Floats) -> Scale:
 def are_single_cells(data: Dataset, scale: Scale | None) -> bool:
     """Whether these are many shallow samples of mostly zeros, as counts or as their logs."""
     matrix, n_samples = data.matrix, len(data.conditions)
-    if n_samples < MANY_CELLS or scale not in ("counts", "log values") or data.categories:
+    if (
+        n_samples < MANY_CELLS
+        or scale not in ("counts", "intensities", "log values")
+        or data.categories
+    ):
         return False
     if not matrix.stored.min(initial=0) >= 0:  # a gap fails this too
         return False
     detected = matrix.n_positive("gene")
     filled = detected.sum() / max(np.count_nonzero(detected) * n_samples, 1)
-    if scale == "counts":
-        return bool(filled < 0.5 and np.median(matrix.sums("sample")) < _DEEPEST_CELL)
-    return bool(filled < 0.3)
+    if filled >= 0.5 or (scale == "log values" and filled < 0.3):
+        return bool(filled < 0.5)
+    some = matrix.take(slice(None), slice(None, None, n_samples // MANY_CELLS)).dense
+    some = np.expm1(some.clip(max=_LARGEST_LOG)) if scale == "log values" else some
+    return bool(np.median(some.sum(axis=0)) < _DEEPEST_CELL)
 
 
 def zeros_are_gaps(rows: Floats) -> bool:

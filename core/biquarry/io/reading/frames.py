@@ -114,7 +114,13 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     else:
         options.check_size(*holder.shape[::-1])
         values = np.array(stored[:].T, float, order="C")
-    return Matrix(values, holder.var.copy(), adata.obs.copy())
+    notes = []
+    if options.layer is None and layers and min(values.shape) and values.min() < 0:
+        notes.append(
+            "X has negative values. If they are scaled counts of single cells, name the counts "
+            f"with --layer (the option layer): {examples(layers)}."
+        )
+    return Matrix(values, holder.var.copy(), adata.obs.copy(), notes=notes)
 
 
 def _name(label: Any) -> str:

@@ -14,7 +14,7 @@ from biquarry_plugins.auto.modules.members import MIN_GENES, log_gains
 _MOST_CELLS, _MOST_GENES = 10_000, 2000
 _FEWEST_DETECTED = 10  # cells, for a gene to take part
 _LEAST_Z, _SHARE = 5, 0.35  # a member's z-score, and its share of the best genes' effect
-_LARGEST_Z = 6  # in the test, so that one odd cell makes no program
+_LARGEST_Z, _ODD_CELLS = 6, 2  # in the test, so that one or two odd cells make no program
 _DEPTH_DEGREE = 3  # of the polynomial in the log of a cell's detected genes
 # Genes chosen from noise reach a variance of about (1 + sqrt(c log(choices) / cells))^2. This c
 # keeps generated cells without programs empty.
@@ -23,9 +23,19 @@ _LARGEST_LOG = 30
 
 
 def holds_cells(data: Dataset) -> bool:
-    """Whether the values are those of single cells, which the preparation keeps sparse."""
-    is_large = len(data.conditions) >= MANY_CELLS and len(data.genes) >= MANY_GENES
-    return data.is_sparse and is_large and data.matrix.stored.min(initial=0) >= 0
+    """Whether the values are those of single cells, which the preparation leaves mostly zero."""
+    stored = data.matrix.stored
+    if (
+        len(data.conditions) < MANY_CELLS
+        or len(data.genes) < MANY_GENES
+        or not stored.min(initial=0) >= 0
+    ):
+        return False
+    detected = data.matrix.n_positive("gene")
+    is_discrete = stored.max(initial=0) <= 2 and not (stored % 1).any()
+    return (
+        not is_discrete and detected.sum() < np.count_nonzero(detected) * len(data.conditions) / 2
+    )
 
 
 def programs(data: Dataset, run: Run) -> tuple[dict[int, Factor], pd.DataFrame]:
@@ -66,7 +76,7 @@ def programs(data: Dataset, run: Run) -> tuple[dict[int, Factor], pd.DataFrame]:
                 members,
                 own[members],
                 len(activities) * log_gains(own[members] ** 2) / 2,
-                np.flatnonzero(otsu_split(activities[:, number])[0]),
+                _cells_on(activities[:, number]),
                 "program",
                 surprise,
                 stability,
@@ -82,6 +92,11 @@ def activities_of(loadings: pd.DataFrame, data: Dataset) -> Floats:
     spreads = known.pop("spread").fillna(1).to_numpy()
     weights = known.fillna(0).to_numpy()
     return non_negative_fit(weights.T @ weights, data.matrix.left_product(weights.T / spreads).T)
+
+
+def _cells_on(activity: Floats) -> Ints:
+    ceiling = activity[highest(activity, _ODD_CELLS + 1)].min()
+    return np.flatnonzero(otsu_split(activity.clip(max=ceiling))[0])
 
 
 def _informative(logs: Any, genes: pd.Index) -> Ints:
@@ -114,6 +129,8 @@ def _coherence(values: Floats, weights: Floats, covariates: Floats) -> tuple[flo
     """
     left = values - covariates @ np.linalg.lstsq(covariates, values)[0]
     left = (left / left.std(axis=0).clip(1e-12)).clip(max=_LARGEST_Z) * weights
+    left = np.delete(left, highest(np.abs(left.sum(axis=1)), _ODD_CELLS), axis=0)
+    left -= left.mean(axis=0)
     ratio = max(left.sum(axis=1).var() / left.var(axis=0).sum().clip(1e-30), 1)
     first, second = (left[:, np.argsort(weights)[half::2]].sum(axis=1) for half in (0, 1))
     agreement = first @ second / max(np.linalg.norm(first) * np.linalg.norm(second), 1e-30)
