@@ -108,7 +108,7 @@ def test_two_results_are_matched_over_their_common_genes(cli):
 
 def test_plots_take_a_pattern_and_the_table_has_its_genes(planted):
     result = bq.mine(planted, "random")
-    assert result.patterns.to_frame()["genes"][3] == result.patterns[3].genes
+    assert result.patterns.to_frame()["genes"][3] == tuple(result.patterns[3].genes)
     by_number, by_itself = (
         bq.plot.heatmap(result, planted, which, Figure().subplots()).images[0].get_array()
         for which in (3, result.patterns[3])

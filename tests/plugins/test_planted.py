@@ -111,7 +111,8 @@ def test_patterns_that_cannot_fit_are_refused(params, message):
 def test_the_random_miner_is_the_floor():
     data = planted()
     result = bq.mine(data, bq.miner("random", n_patterns=5, n_conditions=500), seed=0)
-    assert result.patterns.to_frame().drop_duplicates().to_numpy().tolist() == [[50, 100]]
+    sizes = result.patterns.to_frame(genes=False)
+    assert sizes.drop_duplicates().to_numpy().tolist() == [[50, 100]]
     assert bq.evaluate(result, data, "recovery").summary["ce"] < 0.05
     assert (
         bq.mine(data.take(slice(None, None, -1)), bq.miner_of(result)).patterns == result.patterns

@@ -196,7 +196,9 @@ def test_every_reader_minds_the_limit():
     FRAME.to_parquet("a.parquet")
     FRAME.to_excel("a.xlsx")
     FRAME.to_csv("a.csv.gz")
-    small_anndata().write_h5ad("a.h5ad")
+    adata = small_anndata()
+    adata.X = adata.X.toarray()  # of a sparse matrix, only the stored entries count
+    adata.write_h5ad("a.h5ad")
     paths = ["a.parquet", "a.xlsx", "a.csv.gz", "a.h5ad", write("a.gct", TEXTS["a.gct"])]
     for path in [
         *paths,
@@ -211,7 +213,7 @@ def test_every_reader_minds_the_limit():
 def test_a_declared_size_is_refused_before_it_is_unpacked():
     with zipfile.ZipFile("a.xlsx", "w") as book:
         book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
-    for path in ("a.xlsx", ten_x("40000 30000 5")):
+    for path in ("a.xlsx", ten_x("40000 30000 1100000000")):
         with pytest.raises(bq.InputError, match="limit is 1,000,000,000"):
             bq.read(path)
 

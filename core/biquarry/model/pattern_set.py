@@ -275,7 +275,7 @@ class PatternSet:
         Parameters
         ----------
         genes : bool
-            Whether to add the column `genes`, with a list of ids for each pattern.
+            Whether to add the column `genes`, with a tuple of ids for each pattern.
 
         Returns
         -------
@@ -284,7 +284,7 @@ class PatternSet:
         columns: dict[str, Any] = {"n_genes": self.n_genes, "n_conditions": self.n_conditions}
         columns |= {**self.scores, **self.notes}
         if genes:
-            ids = self._ids[0][self.gene_rows].tolist()
+            ids = tuple(self._ids[0][self.gene_rows])
             lists = [ids[first:end] for first, end in pairwise(self.offsets.tolist())]
             columns.setdefault("genes", pd.Series(lists, dtype=object))
         return pd.DataFrame(columns).rename_axis("pattern")

@@ -18,7 +18,7 @@ class LogUmi(Transform):
     def fit(self, data: Dataset) -> pd.Series:
         """Each gene's share of the median total, so that new cells may lack some genes."""
         totals = data.matrix.sums("sample")
-        median = np.median(totals[totals > 0]) if totals.any() else 0
+        median = np.median(totals[totals > 0]) if (totals > 0).any() else 0
         return pd.Series(median * data.matrix.sums("gene") / (totals.sum() or 1), data.genes)
 
     def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
