@@ -27,7 +27,6 @@ from biquarry_evaluators.statistics import ALPHA, adjusted, pattern_table, share
 
 _MOST_PATTERNS = 1000
 _FEWEST_GENES, _FEWEST_SAMPLES = 3, 4
-_FEW = 0.05  # with a smaller share of the genes in common, the ids are of different kinds
 _GENES_IN_BIN, _MOST_BANDS = 100, 6
 
 
@@ -166,7 +165,7 @@ def _cohort_rows(data: Dataset, cohort: Dataset, gene_id: str | None) -> tuple[I
         )
         if np.sum(rows >= 0) > 1.1 * np.sum(best >= 0):
             best, notes = rows, theirs.notes("cohort")
-    if np.sum(best >= 0) <= _FEW * min(len(data.genes), len(cohort.genes)):
+    if np.sum(best >= 0) <= GeneMap.LEAST_SHARED * min(len(data.genes), len(cohort.genes)):
         raise InputError(
             f"The cohort has genes like {examples(cohort.genes, 3)}, and the data have "
             f"{examples(data.genes, 3)}. Give both a table of symbols, with cohort_gene_info and "

@@ -6,10 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from biquarry import Dataset, InputError, PatternSet, examples
+from biquarry import Dataset, GeneMap, InputError, PatternSet, examples
 from biquarry.kit import Ints, Mask, gather, offsets_of
-
-_FEW = 0.05  # with a smaller share of both sides matched, the ids are of different kinds
 
 
 class Lists(NamedTuple):
@@ -37,7 +35,7 @@ class Universe:
         gene_map = data.gene_map(gene_id, known)
         present = gene_map.ids.unique()
         genes = present.intersection(known).sort_values()
-        if len(genes) <= _FEW * min(len(present), len(known)):
+        if len(genes) <= GeneMap.LEAST_SHARED * min(len(present), len(known)):
             raise InputError(
                 f"Only {len(genes):,} of the data's {len(present):,} genes are in the {resource}. "
                 f"The data have ids like {examples(present, 3)}, and the {resource} like "

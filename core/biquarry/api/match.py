@@ -11,7 +11,6 @@ from biquarry.model.errors import InputError, examples
 from biquarry.model.gene_map import GeneMap
 from biquarry.model.result import Result
 
-_FEW = 0.05  # with a smaller share of the genes in common, the ids are of different kinds
 _FEWEST_SAMPLES = 3
 
 
@@ -82,7 +81,7 @@ def _common_genes(first: Result, second: Result) -> tuple[Ints, Ints, int]:
             theirs = theirs.matched(ours.ids)
             ways.append((ours.ids.intersection(theirs.ids), ours, theirs))
     common, ours, theirs = max(ways, key=lambda way: len(way[0]))
-    if len(common) <= _FEW * min(ours.n_rows, theirs.n_rows):
+    if len(common) <= GeneMap.LEAST_SHARED * min(ours.n_rows, theirs.n_rows):
         raise InputError(
             f"The two results have only {len(common):,} genes in common. The first has ids like "
             f"{examples(first.patterns.genes, 3)}, and the second like "

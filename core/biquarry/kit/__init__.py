@@ -1,7 +1,7 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
-from biquarry.kit.chance import MANY_CELLS, MANY_GENES, Threshold, chance_threshold, null_values
+from biquarry.kit.chance import MANY_GENES, Threshold, chance_threshold, null_values
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
@@ -17,6 +17,7 @@ from biquarry.kit.profiles import (
     varies,
 )
 from biquarry.kit.residue import squared_residues
+from biquarry.kit.scales import LARGEST_LOG, MANY_CELLS
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
 from biquarry.model.arrays import (
@@ -33,6 +34,7 @@ from biquarry.model.arrays import (
 )
 
 __all__ = [
+    "LARGEST_LOG",
     "LOG_ROOT_TAU",
     "MANY_CELLS",
     "MANY_GENES",

@@ -12,8 +12,6 @@ from biquarry.model.run import Run
 
 MANY_GENES = 50
 """From so many genes on, a sample's level and noise can be told from a pattern."""
-MANY_CELLS = 200
-"""From so many samples on, shallow counts that are mostly zero are taken for single cells."""
 _TAIL = 25  # the best scores, to which the tail of their distribution is fitted
 _ENTRIES_AT_ONCE = 2**21
 

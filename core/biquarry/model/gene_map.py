@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,9 @@ class GeneMap:
     >>> symbols.rows_in(["B"])
     array([False,  True, False])
     """
+
+    LEAST_SHARED: ClassVar[float] = 0.05
+    """With no larger a share of the genes in common, two lists have different kinds of id."""
 
     rows: Ints
     ids: pd.Index

@@ -19,12 +19,10 @@ from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator
 from biquarry.plugin.registry import registry
 from biquarry.report.blocks import Block, Blocks
-from biquarry.report.style import COLOURS, DIVERGING, MISSING, drawing, short
+from biquarry.report.style import COLOURS, DIVERGING, MISSING, MOST_LABELS, drawing, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MOST_LABELS = 40
 
 
 def heatmap(
@@ -68,7 +66,7 @@ def heatmap(
         genes = blocks.data.genes[block.rows].to_series()
         if (symbols := blocks.data.symbols) is not None:
             genes = symbols.iloc[block.rows].fillna(genes)
-        labels = [*map(short, genes)] if len(genes) <= _MOST_LABELS else []
+        labels = [*map(short, genes)] if len(genes) <= MOST_LABELS else []
         ax.set_yticks(range(len(labels)), labels, fontsize=7)
         ax.set_ylabel(f"{blocks.patterns.n_genes[pattern]:,} genes")
         _label_conditions(ax, blocks, block, pattern)
@@ -117,7 +115,7 @@ def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, pattern: int) ->
     from matplotlib.patches import Patch
 
     names, n_own = blocks.data.conditions[block.columns], blocks.patterns.n_conditions[pattern]
-    labels = [short(name, 20) for name in names] if len(names) <= _MOST_LABELS else []
+    labels = [short(name, 20) for name in names] if len(names) <= MOST_LABELS else []
     ax.set_xticks(range(len(labels)), labels, rotation=90)
     n_others = len(blocks.data.conditions) - n_own
     others = f" | {n_others:,} others" if n_others else ""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, without its pale yellow.
+MOST_LABELS = 40  # along one axis
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "osD^vP"
 DIVERGING, SEQUENTIAL, MISSING = "RdBu_r", "cividis", "#777777"

@@ -13,12 +13,10 @@ from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
 from biquarry.report.blocks import Blocks
 from biquarry.report.result_plots import figure
-from biquarry.report.style import COLOURS, drawing, short
+from biquarry.report.style import COLOURS, MOST_LABELS, drawing, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MOST_LABELS = 40
 
 
 def traits(result: Result, data: Dataset, ax: "Axes | None" = None) -> "Axes":
@@ -91,7 +89,7 @@ def activity(
             codes, names = pd.factorize(column.astype("string"), sort=bool(by))
             jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(codes)) * bool(by)
             places = np.where(codes < 0, np.nan, codes + jitter)
-            labels = [short(name, 20) for name in names] if len(names) <= _MOST_LABELS else []
+            labels = [short(name, 20) for name in names] if len(names) <= MOST_LABELS else []
             ax.set_xticks(range(len(labels)), labels, rotation=90 * (len(labels) > 6))
         ax.scatter(
             places, heights, s=16, c=np.where(is_named, COLOURS[1], COLOURS[0]), linewidths=0

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from biquarry import Dataset
-from biquarry.kit import Floats, standardised
+from biquarry.kit import LARGEST_LOG, Floats, standardised
 from biquarry_plugins.auto.factor import Factor
 
 # Two patterns are copies if their activities correlate so, and they share so many of the smaller's
@@ -14,7 +14,6 @@ from biquarry_plugins.auto.factor import Factor
 _COPY_CORRELATION, _COPY_GENES = 0.895, 0.1
 _TECHNICAL = 0.8  # the correlation with depth or gaps, if its z-score is also above the next
 _TECHNICAL_Z = 3.3
-_LARGEST_LOG = 30
 
 
 def distinct(
@@ -63,7 +62,7 @@ def _technical_properties(data: Dataset) -> Mapping[str, tuple[Floats, np.ndarra
     parts: dict[str, np.ndarray] = {}
     if (gaps := np.isnan(data.values)).any():
         parts["missing values"] = gaps
-    if data.raw and np.fmax.reduce(data.raw.values, None) > _LARGEST_LOG:
+    if data.raw and np.fmax.reduce(data.raw.values, None) > LARGEST_LOG:
         read = np.nan_to_num(data.raw.values[data.raw.genes.get_indexer(data.genes)]).clip(0)
         # Each gene counts alike, since a few abundant ones may make up most of the reads.
         parts["depth"] = read / read.mean(axis=1, keepdims=True).clip(1e-300)

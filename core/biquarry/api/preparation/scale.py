@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from biquarry.kit import MANY_CELLS, MANY_GENES, highest, row_quantiles
+from biquarry.kit import LARGEST_LOG, MANY_CELLS, MANY_GENES, highest, row_quantiles
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
 
@@ -24,7 +24,6 @@ _ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with o
 _DROPOUT = 0.1  # zeros in three quarters of the abundant genes; single cells have far fewer
 _FAR_ABOVE_ZERO = 100  # counts that reach 0 also have values of 1 or 2
 _DEEPEST_CELL = 100_000  # reads; bulk libraries have millions
-_LARGEST_LOG = 30  # 2 to this power is beyond any count or intensity
 
 
 def sampled(data: Dataset) -> Floats:
@@ -47,10 +46,10 @@ def recognise(rows: Floats) -> Scale:
     low, middle, high = np.quantile(seen, [0.005, 0.5, 0.995])
     skewed = high - middle > 3 * (middle - low)
     whole = np.mean(np.abs(seen - np.rint(seen))[seen != 0] < 1e-6)
-    is_counted = whole > (_ESTIMATED if high > _LARGEST_LOG else 0.9)
+    is_counted = whole > (_ESTIMATED if high > LARGEST_LOG else 0.9)
     if seen.min() >= 0 and is_counted and (skewed or _varies_like_counts(rows)):
         return "counts"
-    if high > _LARGEST_LOG and (skewed or (seen.min() >= 0 and _varies_like_counts(rows))):
+    if high > LARGEST_LOG and (skewed or (seen.min() >= 0 and _varies_like_counts(rows))):
         # TPM are fractions, but unlike intensities they are often exactly 0.
         return "counts" if seen.min() == 0 and np.mean(seen == 0) > 0.005 else "intensities"
     if seen.min() >= 0 and skewed and seen.max() > 4 * np.quantile(seen[seen > 0], 0.99):
@@ -76,7 +75,7 @@ def are_single_cells(data: Dataset, scale: Scale | None) -> bool:
     if filled >= 0.5 or (scale == "log values" and filled < 0.3):
         return bool(filled < 0.5)
     some = matrix.take(slice(None), slice(None, None, n_samples // MANY_CELLS)).dense
-    some = np.expm1(some.clip(max=_LARGEST_LOG)) if scale == "log values" else some
+    some = np.expm1(some.clip(max=LARGEST_LOG)) if scale == "log values" else some
     return bool(np.median(some.sum(axis=0)) < _DEEPEST_CELL)
 
 

@@ -7,11 +7,10 @@ import pandas as pd
 
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.roles import position_of
+from biquarry.kit import LARGEST_LOG
 from biquarry.model.errors import InputError
 from biquarry.model.storage import frozen, storage_of
 from biquarry.model.table import Matrix
-
-_LARGEST_LOG = 30
 
 
 def pseudobulk(matrix: Matrix, names: list[str]) -> Matrix:
@@ -21,7 +20,7 @@ def pseudobulk(matrix: Matrix, names: list[str]) -> Matrix:
     cells, values = matrix.conditions, storage_of(frozen(matrix.values))
     keys = cells.iloc[:, [position_of(name.strip(), [*map(str, cells)]) for name in names]]
     stored = values.stored
-    is_logged = stored.max(initial=0) < _LARGEST_LOG and (stored % 1).any()
+    is_logged = stored.max(initial=0) < LARGEST_LOG and (stored % 1).any()
     if is_logged or not stored.min(initial=0) >= 0:
         raise InputError(
             "--pseudobulk sums counts, and these are none. Name their layer with --layer."

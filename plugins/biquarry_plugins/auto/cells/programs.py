@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, Run
-from biquarry.kit import MANY_CELLS, MANY_GENES, Floats, Ints, highest, log_choices, otsu_split
+from biquarry.kit import (
+    LARGEST_LOG,
+    MANY_CELLS,
+    MANY_GENES,
+    Floats,
+    Ints,
+    highest,
+    log_choices,
+    otsu_split,
+)
 from biquarry_plugins.auto.cells.factorisation import factorise, non_negative_fit
 from biquarry_plugins.auto.factor import Factor
 from biquarry_plugins.auto.modules.members import MIN_GENES, log_gains
@@ -19,7 +28,6 @@ _DEPTH_DEGREE = 3  # of the polynomial in the log of a cell's detected genes
 # Genes chosen from noise reach a variance of about (1 + sqrt(c log(choices) / cells))^2. This c
 # keeps generated cells without programs empty.
 _CHOICE = 4
-_LARGEST_LOG = 30
 
 
 def holds_cells(data: Dataset) -> bool:
@@ -102,7 +110,7 @@ def _cells_on(activity: Floats) -> Ints:
 def _informative(logs: Any, genes: pd.Index) -> Ints:
     """The genes that vary most beyond counting noise, in order of id."""
     linear = logs.copy()
-    linear.data = np.expm1(logs.data) if logs.max() < _LARGEST_LOG else logs.data
+    linear.data = np.expm1(logs.data) if logs.max() < LARGEST_LOG else logs.data
     means = linear.mean(axis=1)
     excess = (linear.power(2).mean(axis=1) - means**2) / (means + 0.01 * means**2).clip(1e-12)
     rows = np.flatnonzero((np.diff(logs.indptr) >= _FEWEST_DETECTED) & (excess > 1e-6))
