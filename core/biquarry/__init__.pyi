@@ -15,8 +15,9 @@ from .harness.results.comparison import compare
 from .harness.results.record import load_runs
 from .harness.results.reports import write_report
 from .io.diagrams import write_graph, write_levels
+from .io.reading.annotated import matrix_of_anndata
 from .io.reading.delimited import read_delimited
-from .io.reading.frames import matrix_of_anndata, table_of_frame
+from .io.reading.frames import table_of_frame
 from .io.reading.gene_sets import read_gene_sets
 from .io.reading.layout import table_of_rows
 from .io.reading.organisms import fetch_go

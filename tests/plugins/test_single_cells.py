@@ -69,7 +69,7 @@ def test_a_donors_program_goes_when_it_is_adjusted_for_and_zeros_stay():
     assert len(bq.mine(data).patterns)
     assert not bq.mine(data, adjust_for=["donor"]).patterns
     prepared = bq.prepare(data, bq.Needs.SPARSE, adjust_for=["donor"])
-    assert prepared.matrix.stored.size == np.count_nonzero(data.to_frame().loc[prepared.genes])
+    assert prepared.matrix.sparse.nnz == np.count_nonzero(data.to_frame().loc[prepared.genes])
 
 
 @given(st.integers(0, 10**6))
@@ -130,7 +130,7 @@ def test_pseudobulk_sums_the_cells_of_each_group(mined):
 
 
 def test_a_dense_miner_is_refused_with_a_remedy_that_works(mined, monkeypatch):
-    for module in ("model.storage", "model.dataset", "api.preparation.prepare"):
+    for module in ("model.sparse", "model.dataset", "api.preparation.prepare"):
         monkeypatch.setattr(f"biquarry.{module}.MAX_DENSE_ENTRIES", 10**6)
     data = mined[1].take(slice(None))
     with pytest.raises(bq.InputError, match=r"--top-genes.*--pseudobulk"):

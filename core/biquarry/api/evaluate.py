@@ -13,6 +13,7 @@ from biquarry.model.errors import NotApplicable
 from biquarry.model.evaluation import Evaluation
 from biquarry.model.result import Result
 from biquarry.model.run import Display, Run
+from biquarry.model.sparse import passes_on
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator
 
@@ -53,10 +54,11 @@ def evaluate(
     """
     evaluator = as_plugin(Evaluator, evaluator)
     run = Run(seed, threads, display_for(progress))
-    result, data = with_its_data(result, as_dataset(data))
+    with passes_on(run):
+        result, data = with_its_data(result, as_dataset(data))
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:
-        with blaming(evaluator):
+        with blaming(evaluator), passes_on(run):
             evaluation = checked_evaluation(evaluator, evaluator.evaluate(placed, data, run))
     except NotApplicable as reason:
         return Evaluation(skipped=str(reason))

@@ -15,11 +15,12 @@ from biquarry.api.preparation.options import GivenScale, Steps
 from biquarry.api.progress import display_for
 from biquarry.api.provenance import now, tell_of_preparation, tell_of_reading, versions
 from biquarry.api.read import as_dataset
-from biquarry.model.activity import PreparedValues
+from biquarry.model.activity import ActivitySource, PreparedValues
 from biquarry.model.dataset import Dataset
 from biquarry.model.findings import Graphs
 from biquarry.model.result import Provenance, Result
 from biquarry.model.run import Display, Run
+from biquarry.model.sparse import passes_on
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import SEES_SAMPLES, Miner, Needs
 
@@ -77,7 +78,8 @@ def mine(
     )
     run = Run(seed, threads, display_for(progress))
     tell_of_reading(data := as_dataset(data))
-    return run_miner(data, as_plugin(Miner, miner), run, options, log.log)
+    with passes_on(run):
+        return run_miner(data, as_plugin(Miner, miner), run, options, log.log)
 
 
 def run_miner(
@@ -114,10 +116,14 @@ def run_miner(
         created=now(),
         seconds=round(time.perf_counter() - started, 4),
     )
+    patterns = patterns.over(data.genes, data.conditions)
+    source: ActivitySource = PreparedValues.of(prepared, findings.activity)
+    if prepared.is_sparse and findings.activity is not None:
+        source = source.activities(patterns)  # so that the result outlives a file that was read
     return Result(
-        patterns.over(data.genes, data.conditions),
+        patterns,
         provenance,
-        PreparedValues.of(prepared, findings.activity),
+        source,
         dict(findings.tables),
         Graphs(findings.graphs),
         findings.truncated,

@@ -17,7 +17,7 @@ from biquarry.kit.profiles import (
     varies,
 )
 from biquarry.kit.residue import squared_residues
-from biquarry.kit.scales import LARGEST_LOG, MANY_CELLS
+from biquarry.kit.scales import LARGEST_LOG, MANY_CELLS, may_be_cells
 from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
 from biquarry.model.arrays import (
@@ -68,6 +68,7 @@ __all__ = [
     "kernel",
     "log_choices",
     "maximal",
+    "may_be_cells",
     "n_words",
     "nearest_neighbours",
     "null_values",

@@ -152,6 +152,13 @@ def _correlations(patterns: PatternSet, data: Dataset, means: Floats, activity: 
     rows = data.genes.get_indexer(patterns.genes)[patterns.gene_rows]
     owners = np.repeat(np.arange(len(patterns)), patterns.n_genes)
     correlations = np.full(len(rows), np.nan)
+    if data.is_sparse:  # it has no gaps, and its rows are never made dense
+        with np.errstate(all="ignore"):
+            centred = activity - activity.mean(axis=1, keepdims=True)
+            products = data.matrix.product(_unit_rows(centred).T)
+            products /= np.sqrt(data.matrix.variances("gene") * activity.shape[1])[:, None]
+        correlations[rows >= 0] = products[rows[rows >= 0], owners[rows >= 0]]
+        return np.where(np.isfinite(correlations), correlations.clip(-1, 1), np.nan)
     for entries in _pieces(np.flatnonzero(rows >= 0), len(data.conditions)):
         genes = data.matrix.rows(rows[entries]) - means[rows[entries], None]
         is_seen = ~np.isnan(genes)

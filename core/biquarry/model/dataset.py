@@ -12,11 +12,13 @@ import pandas as pd
 
 from biquarry.model import upward
 from biquarry.model.arrays import Floats, Ints
+from biquarry.model.dense import frozen, storage_of
 from biquarry.model.design import strata_of
 from biquarry.model.errors import InputError, NotApplicable, examples, suggestion
 from biquarry.model.gene_map import GeneMap, best_map, symbols_of
 from biquarry.model.pattern_set import PatternSet
-from biquarry.model.storage import MAX_DENSE_ENTRIES, Selection, Sparse, Storage, frozen, storage_of
+from biquarry.model.sparse import Sparse
+from biquarry.model.storage import MAX_DENSE_ENTRIES, Selection, Storage
 from biquarry.model.text import as_html
 
 GeneSets = Mapping[str, Sequence[str]]
@@ -118,7 +120,7 @@ class Dataset:
                 f"The values have the shape {self.matrix.shape}, but there are {len(genes)} gene "
                 f"ids and {len(conditions)} condition ids. Genes go in rows."
             )
-        if values is not None and np.isinf(self.matrix.stored).any():
+        if values is not None and np.isinf(self.matrix.extent).any():
             row, column = np.argwhere(np.isinf(self.values))[0]
             raise InputError(
                 f"Gene {genes[row]!r} is infinite in {conditions[column]!r}, as the log of zero "
@@ -249,15 +251,14 @@ class Dataset:
         categories = {gene: list(names) for gene, names in self.categories.items()}
         ids = json.dumps([self.genes.tolist(), self.conditions.tolist(), categories])
         digest = hashlib.sha256(ids.encode())
-        if self.is_sparse and len(self.genes) * len(self.conditions) > MAX_DENSE_ENTRIES:
-            entries = self.matrix.sparse  # it has no dense form that it must agree with
-            for array in (entries.indptr, entries.indices, entries.data):
-                for part in np.array_split(array, len(array) // _ENTRIES_AT_ONCE + 1):
-                    digest.update(part.astype(np.float64).data)
+        if isinstance(self.matrix, Sparse) and np.prod(self.matrix.shape) > MAX_DENSE_ENTRIES:
+            digest.update(self.matrix.digest)  # it has no dense form that it must agree with
             return digest.hexdigest()
+        values = self.matrix.sparse if self.is_sparse else self.values
         step = _ENTRIES_AT_ONCE // max(len(self.conditions), 1) + 1
         for first in range(0, len(self.genes), step):
-            digest.update(self.matrix.rows(slice(first, first + step)).data)
+            rows: Any = values[first : first + step]
+            digest.update((rows.astype(float).toarray() if self.is_sparse else rows).data)
         return digest.hexdigest()
 
     def to_frame(self) -> pd.DataFrame:
@@ -320,14 +321,15 @@ class Dataset:
 
     def _matrix_facts(self) -> str:
         shape = f"{len(self.genes):,} genes x {len(self.conditions):,} conditions"
-        stored, size = self.matrix.stored, len(self.genes) * len(self.conditions)
-        if self.is_sparse:
-            extent = f"from {stored.min(initial=0):.6g} to {stored.max(initial=0):.6g}"
-            return f"{shape}, {extent}, sparse with {stored.size / max(size, 1):.2%} not zero"
-        if (missing := np.isnan(stored)).all():
+        (lowest, highest), size = self.matrix.extent, len(self.genes) * len(self.conditions)
+        if np.isnan(lowest):
             return f"{shape}, with no values"
-        extent = f"from {np.nanmin(stored):.6g} to {np.nanmax(stored):.6g}"
-        return f"{shape}, {extent}, {missing.mean():.2%} missing"
+        extent = f"{shape}, from {lowest:.6g} to {highest:.6g}"
+        if self.is_sparse:
+            return (
+                f"{extent}, sparse with {self.matrix.n_positive('gene').sum() / size:.2%} above 0"
+            )
+        return f"{extent}, {1 - self.matrix.n_observed('gene').sum() / size:.2%} missing"
 
     def _changed(self, **changes: Any) -> Self:
         """A copy whose values no longer are those that its origin gives."""

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
-
-from biquarry.model.arrays import Floats
 
 ColumnType = Literal["integer", "float", "text"]
 
@@ -81,8 +79,8 @@ class Matrix:
 
     Parameters
     ----------
-    values : ndarray or SciPy sparse array, of shape (n_genes, n_conditions)
-        Floats, with NaN for missing values. A sparse array is in compressed rows.
+    values : ndarray, SciPy sparse array or Storage, of shape (n_genes, n_conditions)
+        Floats, with NaN for missing values.
     genes, conditions : DataFrame
         The annotations of each axis, indexed by its ids. Ids may repeat.
     categories : dict of str to list of str, optional
@@ -97,7 +95,7 @@ class Matrix:
     (1, 2)
     """
 
-    values: Floats
+    values: Any
     genes: pd.DataFrame
     conditions: pd.DataFrame
     categories: dict[str, list[str]] = field(default_factory=dict)

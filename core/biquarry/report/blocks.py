@@ -14,6 +14,7 @@ from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
+from biquarry.model.storage import Storage
 
 # The limit on conditions applies separately to those inside and outside the pattern.
 MOST_GENES, MOST_CONDITIONS = 200, 200
@@ -78,26 +79,46 @@ class Blocks:
         """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
         one = self.patterns[number : number + 1]
         kept = _thinned(np.arange(one.n_genes[0]), most_genes)
-        values = self.data.matrix.rows(one.gene_rows[kept])
+        pool, matrix, means = self._pool
+        values = matrix.rows(one.gene_rows[kept]) - means[one.gene_rows[kept], None]
         signs = np.sign(one.signs[kept])
-        inside = unpack(one.condition_bits[0], values.shape[1])
+        inside = unpack(one.condition_bits[0], len(self.data.conditions))[pool]
         # NumPy warns about the mean of a gene or condition whose values are all missing.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            values = values if self.is_centred else values - np.nanmean(values, 1, keepdims=True)
             profile = np.nanmean(values * signs[:, None], axis=0)
             rows = np.lexsort((-np.nanmean(values[:, inside], axis=1), -signs))
         order = np.arange(len(inside)) if self.data.ordered else np.argsort(-profile, kind="stable")
         if self.labels is not None:
-            order = order[np.argsort(pd.factorize(self.labels, sort=True)[0][order], kind="stable")]
+            classes = pd.factorize(self.labels.iloc[pool], sort=True)[0]
+            order = order[np.argsort(classes[order], kind="stable")]
+        order = order[np.isin(pool[order], self._candidates(number))]
         own, others = (_thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
         drawn = np.ix_(rows, columns := np.append(own, others))
         errors = np.zeros(values.shape, bool)
         if one.error_bits is not None:
-            errors = unpack(one.error_bits[kept], len(inside))
+            errors = unpack(one.error_bits[kept], len(self.data.conditions))[:, pool]
         sizes = np.abs(values[drawn][~np.isnan(values[drawn])])
         limit = float(np.quantile(sizes, 0.98) or sizes.max()) if sizes.any() else 1.0
         shown = one.gene_rows[kept][rows]
-        return Block(shown, columns, len(own), values[drawn], errors[drawn], signs[rows], limit)
+        return Block(
+            shown, pool[columns], len(own), values[drawn], errors[drawn], signs[rows], limit
+        )
+
+    @cached_property
+    def _pool(self) -> tuple[Ints, Storage, Floats]:
+        """The conditions that may be drawn, their values, and what is subtracted from each gene."""
+        matrix = self.data.matrix
+        means = np.zeros(matrix.shape[0]) if self.is_centred else matrix.means("gene")
+        if not self.data.is_sparse:
+            return np.arange(matrix.shape[1]), matrix, means
+        pool = np.unique(np.concatenate([*map(self._candidates, range(len(self.patterns)))]))
+        return pool, matrix.take(slice(None), pool), means
+
+    def _candidates(self, number: int) -> Ints:
+        """A pattern's share of the pool. Single cells are chosen before their values are read."""
+        inside = unpack(self.patterns.condition_bits[number], len(self.data.conditions))
+        most = MOST_CONDITIONS if self.data.is_sparse else len(inside)
+        return np.concatenate([_thinned(np.flatnonzero(side), most) for side in (inside, ~inside)])
 
 
 def _thinned(items: Ints, most: int) -> Ints:

@@ -26,6 +26,7 @@ from biquarry.report.style import COLOURS, DIVERGING, MISSING
 MOST_PATTERNS = 500
 _MOST_CELLS, _MOST_MEMBERS = 3_500_000, 500_000  # in all patterns together
 _SHADES = 127  # the next code is a missing cell, and 128 is added for an error
+_MOST_LISTED = 2000  # conditions of one pattern
 _MOST_DETAILS = 20  # rows of one table for one pattern
 
 
@@ -89,35 +90,39 @@ def _content(blocks: Blocks, evaluations: Sequence[Evaluation]) -> dict[str, Any
     codes, classes = (
         pd.factorize(data.labels, sort=True) if data.label else (np.zeros(0, int), pd.Index([]))
     )
+    drawings = [blocks.block(number, most_genes) for number in range(len(patterns))]
+    listed = [patterns.columns(number)[:_MOST_LISTED] for number in range(len(patterns))]
+    named = np.unique(np.concatenate([*listed, *(block.columns for block in drawings)]))
     return {
         "genes": data.genes[used].tolist(),
         "symbols": [""] * len(used)
         if symbols is None
         else symbols.iloc[used].fillna("").str[:60].tolist(),
-        "conditions": data.conditions.tolist(),
+        "conditions": data.conditions[named].tolist(),
+        "n_conditions": len(data.conditions),
         "classes": [*map(str, classes)],
-        "labels": codes.tolist(),
+        "labels": codes[named].tolist() if data.label else [],
         "unit": blocks.unit,
         "shades": [*map(to_hex, colormaps[DIVERGING](np.linspace(0, 1, _SHADES))), MISSING],
         "colours": COLOURS,
         "columns": [*table.columns],
         "details": [*_details(evaluations, len(patterns))],
         "patterns": [
-            _drawn(blocks.block(number, most_genes), used)
+            _drawn(drawings[number], used, named)
             | {"row": row}
             | {"genes": np.searchsorted(used, patterns.rows(number)).tolist()}
-            | {"conditions": patterns.columns(number)[:2000].tolist()}
+            | {"conditions": np.searchsorted(named, listed[number]).tolist()}
             for number, row in enumerate(_rows(table))
         ],
     }
 
 
-def _drawn(block: Block, used: np.ndarray) -> dict[str, Any]:
+def _drawn(block: Block, used: np.ndarray, named: np.ndarray) -> dict[str, Any]:
     shades = np.rint((np.clip(block.values / block.limit, -1, 1) + 1) / 2 * (_SHADES - 1))
     cells = np.nan_to_num(shades, nan=_SHADES).astype(np.uint8) + block.errors * np.uint8(128)
     return {
         "down": np.searchsorted(used, block.rows).tolist(),
-        "across": block.columns.tolist(),
+        "across": np.searchsorted(named, block.columns).tolist(),
         "inside": block.n_inside,
         "opposite": int(np.sum(block.signs < 0)),
         "limit": block.limit,

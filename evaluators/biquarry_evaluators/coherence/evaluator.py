@@ -5,18 +5,20 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from biquarry import Dataset, Evaluation, Evaluator, Measure, Result, Run
+from biquarry import Dataset, Evaluation, Evaluator, Measure, PatternSet, Result, Run
 from biquarry.kit import pack, squared_residues, unpack
 from biquarry_evaluators.statistics import pattern_table
 
 _ENTRIES_AT_ONCE = 2**20
+_MOST_CELLS = 1000  # of each pattern
 
 
 class Coherence(Evaluator):
     """How closely each pattern's entries follow the classic models, leaving out missing values.
 
     A measure is NaN for a pattern of one gene or one condition, where any model fits. Small
-    patterns score well by chance, so compare patterns of like size.
+    patterns score well by chance, so compare patterns of like size. In sparse data, a pattern is
+    measured in at most 1,000 of its cells, evenly spread.
     """
 
     name = "coherence"
@@ -44,6 +46,8 @@ class Coherence(Evaluator):
         from biquarry_evaluators.coherence import kernels
 
         patterns = replace(result.patterns, error_bits=None)
+        if data.is_sparse and len(patterns):
+            patterns, data = _in_some_cells(patterns, data)
         seen, values = ~np.isnan(data.values), np.nan_to_num(data.values)
         missing = pack(~seen)
         rising = np.argsort(values, axis=1).astype(np.int32)
@@ -74,3 +78,15 @@ class Coherence(Evaluator):
             "scaling_residue": table["scaling_residue"].dropna().median()
         }
         return Evaluation(summary, table)
+
+
+def _in_some_cells(patterns: PatternSet, data: Dataset) -> tuple[PatternSet, Dataset]:
+    """The patterns in at most _MOST_CELLS cells each, and the part of the data that they cover."""
+    inside = unpack(patterns.condition_bits, len(data.conditions))
+    for own in inside:
+        cells = np.flatnonzero(own)
+        own[cells] = np.arange(len(cells)) % (len(cells) // (_MOST_CELLS + 1) + 1) == 0
+    genes, rows = np.unique(patterns.gene_rows, return_inverse=True)
+    part = data.take(genes, is_used := np.flatnonzero(inside.any(axis=0)))
+    bits = pack(inside[:, is_used])
+    return PatternSet(part.genes, part.conditions, patterns.offsets, rows, bits), part

@@ -83,13 +83,13 @@ class Auto(Miner):
 
     def _mine_cells(self, data: Dataset, run: Run) -> Findings:
         with single_threaded():
-            found, loadings = programs(data, run)
+            found, loadings, activities = programs(data, run)
             numbers = [*found][: self.limit]
             if not numbers:
                 return Findings(
                     [], if_empty="Nothing stood out: no genes move together beyond depth."
                 )
-            activity = pd.DataFrame(activities_of(loadings, data)[:, numbers], data.conditions)
+            activity = pd.DataFrame(activities[:, numbers], data.conditions)
         patterns = collect((found[n].as_bicluster(self.max_genes) for n in numbers), data)
         tables = {"loadings": loadings, "factors": pd.DataFrame({"factor": numbers})}
         return Findings(patterns, tables, activity=activity)

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -20,12 +21,28 @@ class H5ad(Reader):
             import anndata
         except ImportError:
             raise InputError("Reading it needs another package: pip install anndata") from None
-        with warnings.catch_warnings(action="ignore"):  # They concern parts that are not read here.
-            adata = anndata.read_h5ad(path, backed="r")
-        try:
+        import h5py
+
+        # The warnings concern parts that are not read here.
+        with warnings.catch_warnings(action="ignore"), h5py.File(path) as file:
+            is_recent = "encoding-type" in file.attrs  # written by anndata 0.8 or later
+            adata = _unloaded(file) if is_recent else anndata.read_h5ad(path)
             return matrix_of_anndata(adata, options)
-        finally:
-            adata.file.close()
+
+
+def _unloaded(group: Any) -> SimpleNamespace:
+    """An AnnData's parts, with the matrices left in the file. Its backed mode loads the layers."""
+    from anndata.io import read_elem, sparse_dataset
+
+    def matrix(stored: Any) -> Any:
+        return sparse_dataset(stored) if hasattr(stored, "keys") else stored
+
+    return SimpleNamespace(
+        X=matrix(group.get("X")),
+        layers={name: matrix(layer) for name, layer in group.get("layers", {}).items()},
+        raw=_unloaded(group["raw"]) if hasattr(group.get("raw"), "keys") else None,
+        **{name: read_elem(group[name]) for name in ("obs", "var") if name in group},
+    )
 
 
 class TenX(Reader):
@@ -57,7 +74,7 @@ class TenX(Reader):
                 f"{len(genes):,} features and {len(cells):,} barcodes."
             )
         genes = genes.rename(columns={1: "symbol", 2: "feature_type"}).rename(columns=str)
-        return _gene_expression(sparse.csr_array(counts), genes, cells[[]])
+        return _gene_expression(sparse.csc_array(counts), genes, cells[[]])
 
 
 class TenXHdf5(Reader):
@@ -89,7 +106,7 @@ class TenXHdf5(Reader):
         except (KeyError, OSError, ValueError) as error:
             raise InputError(f"It is no matrix of Cell Ranger 3 or later: {error}") from None
         genes = pd.DataFrame({"symbol": symbols, "feature_type": kinds}, ids)
-        return _gene_expression(counts.tocsr(), genes, cells)
+        return _gene_expression(counts, genes, cells)
 
 
 def _gene_expression(counts: Any, genes: pd.DataFrame, cells: pd.DataFrame) -> Matrix:

@@ -5,15 +5,15 @@ where the effects of one column's groups sum to zero. This is the model of limma
 `removeBatchEffect` (Ritchie et al. 2015).
 """
 
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, InputError, Transform, examples
-from biquarry.kit import Floats, Listed
+from biquarry.kit import Floats, Ints, Listed
 
 _FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
 _GENES_AT_ONCE = 256
@@ -52,7 +52,7 @@ class Adjust(Transform):
                 "and not for one that names each sample."
             )
         others = {f"{name} (mean)": mean for name, mean in means.items()}
-        if data.is_sparse and data.matrix.stored.min(initial=0) >= 0:
+        if data.is_sparse and data.matrix.extent[0] >= 0:
             coefficients = data.matrix.product(np.linalg.pinv(model).T)
             others[_LEVEL] = coefficients[:, 0]
         else:
@@ -66,7 +66,7 @@ class Adjust(Transform):
         for name in terms.columns.intersection(data.design.columns):
             terms[name] -= learnt[f"{name} (mean)"].iloc[0]
         if _LEVEL in learnt:
-            return data.with_values(_rescaled(data, learnt, terms))
+            return data.with_values(data.matrix.mapped(_rescaling(learnt, terms)))
         effects = np.einsum("gt,st->gs", learnt[terms.columns].to_numpy(), terms.to_numpy(float))
         return data.with_values(data.values - effects)
 
@@ -78,15 +78,27 @@ class Adjust(Transform):
         return f"removed the effects of {' and '.join(described)}"
 
 
-def _rescaled(data: Dataset, learnt: pd.DataFrame, terms: pd.DataFrame) -> Any:
+def _rescaling(learnt: pd.DataFrame, terms: pd.DataFrame) -> Callable[[Floats, Ints, Ints], Floats]:
     """Each stored value times its gene's level over its fitted value, so that zeros stay zeros."""
-    entries, design = data.matrix.sparse.copy(), terms.to_numpy(float)
-    effects, levels = learnt[terms.columns].to_numpy(), learnt[_LEVEL].to_numpy()
-    for gene, (first, end) in enumerate(pairwise(entries.indptr)):
-        if levels[gene] > 0:
-            shifts = design[entries.indices[first:end]] @ effects[gene]
-            entries.data[first:end] /= (1 + shifts / levels[gene]).clip(1 / _MOST_RAISED)
-    return entries
+    from scipy.sparse import csr_array
+
+    levels = learnt[_LEVEL].where(learnt[_LEVEL] > 0, np.inf)
+    effects = learnt[terms.columns].div(levels, axis=0).to_numpy()
+    # A sample has only one term of each column of the design, however many groups there are.
+    design = csr_array(terms.to_numpy(float))
+    is_used = np.arange((sizes := np.diff(design.indptr)).max(initial=0)) < sizes[:, None]
+    numbers, values = np.zeros(is_used.shape, np.int32), np.zeros(is_used.shape)
+    numbers[is_used], values[is_used] = design.indices, design.data
+    return partial(_rescaled, effects, numbers.T.copy(), values.T.copy())
+
+
+def _rescaled(
+    effects: Floats, terms: Ints, sizes: Floats, values: Floats, genes: Ints, samples: Ints
+) -> Floats:
+    fitted = np.ones(len(values))
+    for term, size in zip(terms, sizes, strict=True):
+        fitted += effects[genes, term[samples]] * size[samples]
+    return np.asarray(values / fitted.clip(1 / _MOST_RAISED), values.dtype)
 
 
 def _terms(design: pd.DataFrame) -> pd.DataFrame:

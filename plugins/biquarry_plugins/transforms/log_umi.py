@@ -1,9 +1,12 @@
 """Logs of single cells' counts, in which zeros stay zeros."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, InputError, Transform
+from biquarry.kit import Floats, Ints
 
 
 class LogUmi(Transform):
@@ -22,13 +25,16 @@ class LogUmi(Transform):
         return pd.Series(median * data.matrix.sums("gene") / (totals.sum() or 1), data.genes)
 
     def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
-        counts = data.matrix.sparse
-        if not counts.data.min(initial=0) >= 0:
+        if data.matrix.extent[0] < 0 or not data.matrix.is_complete:
             raise InputError("The step log-umi needs counts, with no negative or missing value.")
         totals = data.matrix.sums("sample")
-        logs = (learnt.sum() / np.where(totals > 0, totals, 1)).astype(np.float32)[counts.indices]
-        np.log1p(np.multiply(logs, counts.data, out=logs, casting="same_kind"), out=logs)
-        return data.with_values(type(counts)((logs, counts.indices, counts.indptr), counts.shape))
+        factors = (learnt.sum() / np.where(totals > 0, totals, 1)).astype(np.float32)
+        return data.with_values(data.matrix.mapped(partial(_logged, factors)))
 
     def summary(self, before: Dataset, after: Dataset) -> str:
         return "scaled each cell to the median total, took ln(1 + x)"
+
+
+def _logged(factors: Floats, counts: Floats, genes: Ints, cells: Ints) -> Floats:
+    logs = factors[cells]
+    return np.log1p(np.multiply(logs, counts, out=logs, casting="same_kind"), out=logs)

@@ -21,9 +21,11 @@ from biquarry.api.preparation.scale import (
     zeros_are_gaps,
 )
 from biquarry.model.dataset import Dataset
+from biquarry.model.dense import Dense
 from biquarry.model.design import design_digest, design_table, is_grouping
 from biquarry.model.errors import InputError, NotApplicable, examples
-from biquarry.model.storage import MAX_DENSE_ENTRIES, Dense, Sparse
+from biquarry.model.sparse import Sparse
+from biquarry.model.storage import MAX_DENSE_ENTRIES
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
@@ -54,7 +56,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
 
     are_cells = may_be_sparse and options.is_automatic and are_single_cells(data, scale)
     if are_cells and not data.is_sparse:
-        data = replace(data, matrix=Sparse(data.values))
+        data = replace(data, matrix=Sparse.of(data.values))
     elif data.is_sparse and options.is_automatic and not are_cells and scale != "discrete values":
         data = replace(data, matrix=Dense(data.values))  # so that storage changes no result
 
@@ -124,7 +126,7 @@ def _steps(
     if options.top_genes:  # on the final scale, but before all variances are made equal
         later = [defaults.SCALE, defaults.IMPUTE, *[defaults.CENTER] * are_cells]
         include(_step(defaults.TOP_GENES, count=options.top_genes), later)
-    if Needs.COMPLETE in needs and np.isnan(data.matrix.stored).any():
+    if Needs.COMPLETE in needs and not data.matrix.is_complete:
         include(_step(defaults.IMPUTE), [])
     return steps
 
@@ -154,8 +156,7 @@ def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]
 
 
 def _check_sizes(data: Dataset) -> None:
-    ends = (end.reduce(data.matrix.stored, None, initial=0) for end in (np.fmin, np.fmax))
-    largest, sizes = float(max(map(abs, ends))), np.abs(sampled(data))
+    largest, sizes = np.nanmax(np.abs([0, *data.matrix.extent])), np.abs(sampled(data))
     typical = np.quantile(sizes[sizes > 0], 0.9) if (sizes > 0).any() else largest
     if largest and not (_SIZES[0] < largest < _SIZES[1] and largest < _RANGE * typical):
         raise InputError(

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from biquarry.kit import LARGEST_LOG, MANY_CELLS, MANY_GENES, highest, row_quantiles
+from biquarry.kit import LARGEST_LOG, MANY_CELLS, MANY_GENES, highest, may_be_cells, row_quantiles
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import Dataset
 
@@ -23,6 +23,7 @@ _STRAY = 0.001  # the share of negative values that may be placeholders, such as
 _ESTIMATED = 0.25  # of estimated counts are whole, and a tenth of values with one decimal
 _DROPOUT = 0.1  # zeros in three quarters of the abundant genes; single cells have far fewer
 _FAR_ABOVE_ZERO = 100  # counts that reach 0 also have values of 1 or 2
+_FILLED_LOGS = 0.3  # logs with fewer values above zero are of cells, whatever their total
 _DEEPEST_CELL = 100_000  # reads; bulk libraries have millions
 
 
@@ -61,20 +62,15 @@ def recognise(rows: Floats) -> Scale:
 
 def are_single_cells(data: Dataset, scale: Scale | None) -> bool:
     """Whether these are many shallow samples of mostly zeros, as counts or as their logs."""
-    matrix, n_samples = data.matrix, len(data.conditions)
-    if (
-        n_samples < MANY_CELLS
-        or scale not in ("counts", "intensities", "log values")
-        or data.categories
-    ):
+    if scale not in ("counts", "intensities", "log values") or data.categories:
         return False
-    if not matrix.stored.min(initial=0) >= 0:  # a gap fails this too
+    if not may_be_cells(data):
         return False
-    detected = matrix.n_positive("gene")
-    filled = detected.sum() / max(np.count_nonzero(detected) * n_samples, 1)
-    if filled >= 0.5 or (scale == "log values" and filled < 0.3):
-        return bool(filled < 0.5)
-    some = matrix.take(slice(None), slice(None, None, n_samples // MANY_CELLS)).dense
+    if scale == "log values" and may_be_cells(data, _FILLED_LOGS):
+        return True
+    some = data.matrix.take(
+        slice(None), slice(None, None, len(data.conditions) // MANY_CELLS)
+    ).dense
     some = np.expm1(some.clip(max=LARGEST_LOG)) if scale == "log values" else some
     return bool(np.median(some.sum(axis=0)) < _DEEPEST_CELL)
 

@@ -21,10 +21,10 @@ from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_shee
 from biquarry.io.reading.text import reading
 from biquarry.io.reading.truth import read_truth
 from biquarry.model.dataset import Dataset
+from biquarry.model.dense import frozen, storage_of
 from biquarry.model.design import as_numbers, is_measurement
 from biquarry.model.errors import InputError, examples
 from biquarry.model.gene_map import symbols_of
-from biquarry.model.storage import frozen
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.interfaces import plain_name
 from biquarry.plugin.options import ReadOptions
@@ -122,7 +122,8 @@ def _sorted(matrix: Matrix, column: str | None) -> Matrix:
     if not pd.api.types.is_numeric_dtype(times) or times.hasnans:
         raise InputError(f"To order the conditions, {column!r} needs a number for each one.")
     order = times.argsort(kind="stable")
-    return replace(matrix, values=matrix.values[:, order], conditions=samples.iloc[order])
+    values = storage_of(frozen(matrix.values)).take(slice(None), order)
+    return replace(matrix, values=values, conditions=samples.iloc[order])
 
 
 def _are_increasing_numbers(names: pd.Index) -> bool:

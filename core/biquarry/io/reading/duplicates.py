@@ -10,8 +10,8 @@ import pandas as pd
 
 from biquarry.model.arrays import Floats
 from biquarry.model.dataset import ID_IN_FILE
+from biquarry.model.dense import storage_of
 from biquarry.model.errors import InputError, examples
-from biquarry.model.storage import storage_of
 from biquarry.model.table import Matrix
 
 
@@ -46,7 +46,9 @@ def merged(matrix: Matrix, how: str) -> Matrix:
     """Replace the repeats of each id by their mean, or by the one with the largest variance."""
     if matrix.categories and ID_IN_FILE in matrix.conditions:
         raise InputError("Repeated samples cannot be merged where some genes are categorical.")
-    values, genes = _merged_rows(matrix.values, matrix.genes, how)
+    if ID_IN_FILE not in matrix.genes and ID_IN_FILE not in matrix.conditions:
+        return matrix
+    values, genes = _merged_rows(storage_of(matrix.values).dense, matrix.genes, how)
     transposed, conditions = _merged_rows(values.T, matrix.conditions, how)
     return replace(matrix, values=transposed.T, genes=genes, conditions=conditions)
 
@@ -55,7 +57,6 @@ def _merged_rows(values: Floats, info: pd.DataFrame, how: str) -> tuple[Floats, 
     if ID_IN_FILE not in info:
         return values, info
     groups, ids = pd.factorize(info[ID_IN_FILE])
-    values = storage_of(values).dense
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A row may be all NaN.
         variances = (
             np.nan_to_num(np.nanvar(values, axis=1), nan=-1)

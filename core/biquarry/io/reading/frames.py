@@ -1,4 +1,4 @@
-"""Converting pandas DataFrames and AnnData objects."""
+"""Converting pandas DataFrames."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,9 +11,8 @@ import pyarrow as pa
 
 from biquarry.io.reading.assemble import assemble
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError, examples, suggestion
-from biquarry.model.table import ColumnType, Matrix, Table
-from biquarry.plugin.options import ReadOptions
+from biquarry.model.errors import InputError
+from biquarry.model.table import ColumnType, Table
 
 _LONG_INTEGER = 10**10  # Arrow prints a float of this size with an exponent, which spoils an id.
 # The keys come from pandas' infer_dtype. A mixed column has numbers beside a row of categories.
@@ -36,11 +35,6 @@ def from_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> Dataset:
     types = [_NUMERIC_TYPES.get(pd.api.types.infer_dtype(c), "text") for _, c in frame.items()]
     table = replace(table_of_frame(frame), column_types=["text", *types])  # The index comes first.
     return assemble(lambda _: table, {**options, "categorical": named})
-
-
-def from_anndata(adata: Any, options: Mapping[str, Any]) -> Dataset:
-    """The Dataset in an AnnData, with `var` and `obs` as its gene and sample tables."""
-    return assemble(lambda parsed: matrix_of_anndata(adata, parsed), options)
 
 
 def table_of_frame(frame: pd.DataFrame) -> Table:
@@ -74,53 +68,6 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
     if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
         return Table(["", *header], [ids, *columns])
     return Table(["id", *header], [ids, *columns], id_position=0)
-
-
-def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
-    """Convert an AnnData to a Matrix, for a reader plugin to return.
-
-    Parameters
-    ----------
-    adata : AnnData
-        Cells or samples in rows, and genes in columns.
-    options : ReadOptions
-        Its `layer` names a layer, or `raw`, to take instead of `X`.
-
-    Returns
-    -------
-    Matrix
-        The values with genes in rows, and copies of `var` and `obs`.
-
-    Examples
-    --------
-    >>> from anndata import AnnData
-    >>> bq.matrix_of_anndata(AnnData(np.ones((2, 3))), bq.ReadOptions()).values.shape
-    (3, 2)
-    """
-    layers = [*adata.layers] if adata.raw is None else [*adata.layers, "raw"]
-    if options.layer is not None and options.layer not in layers:
-        raise InputError(
-            f"There is no layer {options.layer!r}. {suggestion(options.layer, layers)}"
-        )
-    holder = adata.raw if options.layer == "raw" else adata
-    stored = holder.X if options.layer in (None, "raw") else adata.layers[options.layer]
-    if stored is None:
-        raise InputError(f"It has no X. Name a layer with --layer: {examples(layers)}.")
-    stored = stored.compute() if hasattr(stored, "compute") else stored  # a Dask array
-    if getattr(stored, "format", None) in ("csr", "csc"):
-        options.check_entries(stored.nnz if hasattr(stored, "nnz") else stored.group["data"].size)
-        values = stored.to_memory() if hasattr(stored, "to_memory") else stored
-        values = values.T.tocsr(copy=True)
-    else:
-        options.check_size(*holder.shape[::-1])
-        values = np.array(stored[:].T, float, order="C")
-    notes = []
-    if options.layer is None and layers and min(values.shape) and values.min() < 0:
-        notes.append(
-            "X has negative values. If they are scaled counts of single cells, name the counts "
-            f"with --layer (the option layer): {examples(layers)}."
-        )
-    return Matrix(values, holder.var.copy(), adata.obs.copy(), notes=notes)
 
 
 def _name(label: Any) -> str:

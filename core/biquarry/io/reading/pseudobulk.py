@@ -8,8 +8,8 @@ import pandas as pd
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.roles import position_of
 from biquarry.kit import LARGEST_LOG
+from biquarry.model.dense import frozen, storage_of
 from biquarry.model.errors import InputError
-from biquarry.model.storage import frozen, storage_of
 from biquarry.model.table import Matrix
 
 
@@ -19,9 +19,9 @@ def pseudobulk(matrix: Matrix, names: list[str]) -> Matrix:
 
     cells, values = matrix.conditions, storage_of(frozen(matrix.values))
     keys = cells.iloc[:, [position_of(name.strip(), [*map(str, cells)]) for name in names]]
-    stored = values.stored
-    is_logged = stored.max(initial=0) < LARGEST_LOG and (stored % 1).any()
-    if is_logged or not stored.min(initial=0) >= 0:
+    lowest, highest = values.extent
+    is_logged = highest < LARGEST_LOG and (values.sums("sample") % 1).any()
+    if is_logged or lowest < 0 or not values.is_complete:
         raise InputError(
             "--pseudobulk sums counts, and these are none. Name their layer with --layer."
         )
@@ -36,5 +36,5 @@ def pseudobulk(matrix: Matrix, names: list[str]) -> Matrix:
     is_constant = cells.iloc[kept].groupby(numbers).nunique(dropna=False).max() == 1
     sheet = sheet.loc[:, is_constant].set_axis(pd.Index(ids)).assign(n_cells=np.bincount(numbers))
     note = f"Summed {len(kept):,} of {len(cells):,} cells into {len(sheet):,} samples."
-    sums = (values.sparse @ grouping).toarray()
+    sums = values.product(grouping)
     return replace(matrix, values=sums, conditions=sheet, notes=[*matrix.notes, note])

@@ -33,7 +33,7 @@ function openPattern(number) {
   document.querySelector("#patterns .open")?.classList.remove("open");
   patternRows[number].classList.add("open");
   byId("detail-title").textContent = `Pattern ${number}: ${asText(genes)} genes in ${asText(conditions)} conditions`;
-  const isThinned = pattern.down.length < genes || pattern.across.length < content.conditions.length;
+  const isThinned = pattern.down.length < genes || pattern.across.length < content.n_conditions;
   byId("detail-note").textContent =
     "A row of the heatmap, and a line below it, is a gene. Values past the scale are drawn at its end." +
     (isThinned ? ` An even sample of ${pattern.down.length} genes and ${pattern.across.length} conditions is drawn.` : "");

@@ -11,6 +11,7 @@ _MOST_FACTORS = 40
 _SPARE = 1.3  # times the axes that stand out, since a rare cell type may have none of its own
 _LARGEST_Z = 10
 _ROTATIONS, _ROUNDS, _SWEEPS, _LAST_SWEEPS = 100, 10, 3, 60
+_ROWS_AT_ONCE = 4096  # which stay in the processor's cache through the sweeps
 _PENALTY = 1.0  # standard errors, by which each weight is shrunk
 
 
@@ -31,8 +32,11 @@ def factorise(values: Floats) -> Floats:
 
 def non_negative_fit(gram: Floats, products: Floats) -> Floats:
     """Each row's non-negative least squares, from its products with the columns of a basis."""
-    fitted = np.zeros(products.shape, order="F")
-    _improve(fitted, gram, np.asfortranarray(products), _LAST_SWEEPS)
+    fitted = np.zeros(products.shape)
+    for first in range(0, len(products), _ROWS_AT_ONCE):
+        own = np.asfortranarray(products[first : first + _ROWS_AT_ONCE])
+        _improve(part := np.zeros_like(own), gram, own, _LAST_SWEEPS)
+        fitted[first : first + _ROWS_AT_ONCE] = part
     return fitted
 
 

@@ -1,6 +1,6 @@
 """The search for programs. It fits a sample of the cells, and then scores all cells and genes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,12 @@ import pandas as pd
 from biquarry import Dataset, Run
 from biquarry.kit import (
     LARGEST_LOG,
-    MANY_CELLS,
     MANY_GENES,
     Floats,
     Ints,
     highest,
     log_choices,
+    may_be_cells,
     otsu_split,
 )
 from biquarry_plugins.auto.cells.factorisation import factorise, non_negative_fit
@@ -32,27 +32,26 @@ _CHOICE = 4
 
 def holds_cells(data: Dataset) -> bool:
     """Whether the values are those of single cells, which the preparation leaves mostly zero."""
-    stored = data.matrix.stored
-    if (
-        len(data.conditions) < MANY_CELLS
-        or len(data.genes) < MANY_GENES
-        or not stored.min(initial=0) >= 0
-    ):
+    if len(data.genes) < MANY_GENES or not may_be_cells(data):
         return False
-    detected = data.matrix.n_positive("gene")
-    is_discrete = stored.max(initial=0) <= 2 and not (stored % 1).any()
-    return (
-        not is_discrete and detected.sum() < np.count_nonzero(detected) * len(data.conditions) / 2
-    )
+    return bool(data.matrix.extent[1] > 2 or (data.matrix.sums("sample") % 1).any())  # not discrete
 
 
-def programs(data: Dataset, run: Run) -> tuple[dict[int, Factor], pd.DataFrame]:
-    """The programs by their factors' numbers, best first, and the loadings of all factors."""
+class Programs(NamedTuple):
+    """The programs by their factors' numbers, best first, and all factors."""
+
+    found: dict[int, Factor]
+    loadings: pd.DataFrame
+    activities: Floats
+
+
+def programs(data: Dataset, run: Run) -> Programs:
+    """Fit the factors, and keep those whose genes move together."""
     cells = np.sort(run.rng.permutation(len(data.conditions))[:_MOST_CELLS])
-    sample = data.matrix.sparse[:, cells].astype(float)
+    sample = data.matrix.take(slice(None), cells).sparse.astype(float)
     rows = _informative(sample, data.genes)
     if len(rows) < MIN_GENES:
-        return {}, pd.DataFrame()
+        return Programs({}, pd.DataFrame(), np.zeros(0))
     values = sample[rows].T.astype(np.float32).toarray()
     values /= (spreads := values.std(axis=0))
     loadings = pd.DataFrame(factorise(values), data.genes[rows], dtype=float).rename(columns=str)
@@ -91,7 +90,8 @@ def programs(data: Dataset, run: Run) -> tuple[dict[int, Factor], pd.DataFrame]:
                 surprise,
                 "rotation",
             )
-    return dict(sorted(found.items(), key=lambda item: -item[1].merit)), loadings
+    found = dict(sorted(found.items(), key=lambda item: -item[1].merit))
+    return Programs(found, loadings, activities)
 
 
 def activities_of(loadings: pd.DataFrame, data: Dataset) -> Floats:
@@ -124,8 +124,8 @@ def _effects(data: Dataset, weights: Floats, activities: Floats, covariates: Flo
     It is at most their correlation beyond depth, since a housekeeping gene has weight in all.
     """
     spreads = np.sqrt(data.matrix.variances("gene")).clip(1e-12)[:, None]
-    left = activities - covariates @ np.linalg.lstsq(covariates, activities)[0]
-    along = data.matrix.product(left / left.std(axis=0).clip(1e-12)) / len(left)
+    left = activities - covariates @ (np.linalg.pinv(covariates) @ activities)
+    along = data.matrix.product(left) / left.std(axis=0).clip(1e-12) / len(left)
     along[data.matrix.n_positive("gene") < _FEWEST_DETECTED] = 0
     return np.asarray(np.minimum(weights * activities.std(axis=0), along) / spreads)
 
