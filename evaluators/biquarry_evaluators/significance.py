@@ -7,12 +7,14 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Evaluation, Measure, PatternSet, Result, Run, mine_again
-from biquarry.kit import Floats, shuffled, standardised
+from biquarry.kit import Floats, Ints, shuffled, standardised
+from biquarry_evaluators.cell_samples import in_cells, spread
 from biquarry_evaluators.enrichment import THRESHOLDS, Annotation, GeneSetParams
 from biquarry_evaluators.matching import condition_matrix, gene_matrix
 from biquarry_evaluators.statistics import ALPHA, empirical_p, pattern_table, share
 
 _ENTRIES_AT_ONCE = 2**22
+_MOST_CELLS = 10_000
 
 
 class Significance(GeneSetParams):
@@ -20,7 +22,8 @@ class Significance(GeneSetParams):
 
     The miner runs again on the prepared values shuffled within each gene. Patterns are compared by
     `strength`: how far their genes move together over their conditions, as a z-score. With gene
-    sets, each pattern's best enrichment is also compared with random genes of its size.
+    sets, each pattern's best enrichment is also compared with random genes of its size. Of sparse
+    data, at most 10,000 cells are used, evenly spread.
     """
 
     name = "significance"
@@ -52,10 +55,12 @@ class Significance(GeneSetParams):
     def _against_shuffled(
         self, result: Result, data: Dataset, run: Run
     ) -> tuple[dict[str, float], dict[str, Any]]:
-        real, nulls = strengths(result.patterns, data), []
+        cells = np.flatnonzero(spread(len(data.conditions), _MOST_CELLS))
+        real, nulls = strengths(result.patterns, data, cells), []
+        data = data.take(columns=cells) if data.is_sparse else data
         with run.progress("Mining shuffled data", self.shuffles) as advance:
             for _ in range(self.shuffles):
-                null = data.with_values(shuffled(data.values, run.rng, data.strata))
+                null = data.with_values(_shuffled(data, run.rng))
                 nulls.append(strengths(mine_again(result, null, run, prepared=True).patterns, null))
                 advance()
         p = empirical_p(real, np.array([null.max(initial=-np.inf) for null in nulls]))
@@ -98,13 +103,27 @@ class Significance(GeneSetParams):
         return p, pd.DataFrame(curves, pd.Index(THRESHOLDS, name="threshold"))
 
 
-def strengths(patterns: PatternSet, data: Dataset) -> Floats:
+def _shuffled(data: Dataset, rng: np.random.Generator) -> Any:
+    from scipy.sparse import csr_array, vstack
+
+    if not data.is_sparse:
+        return shuffled(data.values, rng, data.strata)
+    values, step = data.matrix.sparse, _ENTRIES_AT_ONCE // len(data.conditions) + 1
+    parts = (values[first : first + step].toarray() for first in range(0, len(data.genes), step))
+    return vstack([csr_array(shuffled(part, rng, data.strata)) for part in parts])
+
+
+def strengths(patterns: PatternSet, data: Dataset, cells: Ints | None = None) -> Floats:
     """A z-score of how far each pattern's genes move together, whichever miner found it.
 
     Each gene is standardised and multiplied by its `sign`. If s is the sum of k unrelated genes in
     one condition, s^2 / k is about chi-squared with one degree of freedom. Its total T over the
     pattern's d conditions then has mean d and variance 2d, and the score is (T - d) / sqrt(2d).
+    Of sparse data, only `cells` count.
     """
+    if data.is_sparse:
+        cells = np.arange(len(data.conditions)) if cells is None else cells
+        patterns, data = in_cells(patterns, data, cells)
     standard = standardised(data.values)
     size = max(1, _ENTRIES_AT_ONCE // len(data.conditions))
     squares = [np.zeros(0)]

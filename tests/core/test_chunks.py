@@ -97,3 +97,11 @@ def test_correlations_and_coherence_of_sparse_data_equal_the_dense_ones(adata, i
         bq.evaluator("coherence").evaluate(in_memory, each, bq.Run()) for each in (prepared, dense)
     )
     assert sparse.summary == pytest.approx(whole.summary)
+
+
+def test_significance_uses_a_sample_of_the_cells(adata, in_memory, monkeypatch):
+    monkeypatch.setattr("biquarry_evaluators.significance._MOST_CELLS", 450)
+    monkeypatch.setattr("biquarry.model.sparse.MAX_DENSE_ENTRIES", 600 * 450)
+    found = bq.evaluate(in_memory, adata, bq.evaluator("significance", shuffles=2))
+    assert found.summary["patterns_in_shuffled"] == 0
+    assert found.per_pattern["strength"].min() > 10

@@ -1,4 +1,4 @@
-"""`auto` on single cells: beside cNMF on pbmc3k and kang2018, and on a large generated file.
+"""`auto` on single cells: beside cNMF on pbmc3k and kang2018, and on generated files of up to 9 GB.
 
 BIQUARRY_CNMF names a Python that has cnmf.
 """
@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
+from anndata.io import sparse_dataset, write_elem
 from typer.testing import CliRunner
 
 import biquarry as bq
@@ -54,15 +56,20 @@ def write_cells(path, n_copies):
     """Generated cells of 20,000 genes, 5% filled. Each copy of 10,000 is thinned anew."""
     sizes = {"n_genes": 20_000, "n_conditions": 10_000, "n_biclusters": 14}
     data = bq.source("planted", pattern="single-cell", **sizes).load(bq.Run())
-    rng, parts = np.random.default_rng(0), []
-    for number in range(n_copies):
-        counts = data.matrix.sparse.T.tocsr()
-        counts.data = rng.binomial(counts.data.astype(int), 0.28).astype("f4")
-        counts.eliminate_zeros()
-        cells = data.condition_info.rename(index=f"{number}-{{}}".format)
-        parts.append(anndata.AnnData(counts, cells, pd.DataFrame(index=data.genes)))
-    (joined := anndata.concat(parts)).write_h5ad(path)
-    return joined.X.nnz / np.prod(joined.shape)
+    rng, cells = np.random.default_rng(0), data.condition_info
+    obs = pd.concat([cells.rename(index=f"{number}-{{}}".format) for number in range(n_copies)])
+    anndata.AnnData(obs=obs, var=pd.DataFrame(index=data.genes)).write_h5ad(path)
+    whole = data.matrix.sparse.T.tocsr()
+    with h5py.File(path, "a") as file:
+        for number in range(n_copies):
+            counts = whole.copy()
+            counts.data = rng.binomial(counts.data.astype(int), 0.28).astype("f4")
+            counts.eliminate_zeros()
+            if number:
+                sparse_dataset(file["X"]).append(counts)
+            else:
+                write_elem(file, "X", counts, dataset_kwargs={"indptr_dtype": "int64"})
+    return counts.nnz / np.prod(counts.shape)
 
 
 def command(folder):
@@ -73,13 +80,14 @@ def command(folder):
 def rows():
     for name in TRAITS:
         yield from on_real_cells(name)
-    with TemporaryDirectory() as folder:
-        filled, _ = alone(write_cells, Path(folder, "cells.h5ad"), 10)
-        taken, peak = alone(command, folder)
-        yield {
-            "cells": 100_000,
-            "filled": filled,
-            "seconds": taken,
-            "peak MB": round(peak),
-            "patterns, of 14": len(bq.load(f"{folder}/out").patterns),
-        }
+    for n_copies in (10, 100):
+        with TemporaryDirectory() as folder:
+            filled, _ = alone(write_cells, Path(folder, "cells.h5ad"), n_copies)
+            taken, peak = alone(command, folder)
+            yield {
+                "cells": 10_000 * n_copies,
+                "filled": filled,
+                "seconds": taken,
+                "peak MB": round(peak),
+                "patterns, of 14": len(bq.load(f"{folder}/out").patterns),
+            }

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Evaluation, Evaluator, Measure, PatternSet, Result, Run
 from biquarry.kit import pack, squared_residues, unpack
+from biquarry_evaluators.cell_samples import in_cells, spread
 from biquarry_evaluators.statistics import pattern_table
 
 _ENTRIES_AT_ONCE = 2**20
@@ -85,8 +86,6 @@ def _in_some_cells(patterns: PatternSet, data: Dataset) -> tuple[PatternSet, Dat
     inside = unpack(patterns.condition_bits, len(data.conditions))
     for own in inside:
         cells = np.flatnonzero(own)
-        own[cells] = np.arange(len(cells)) % (len(cells) // (_MOST_CELLS + 1) + 1) == 0
-    genes, rows = np.unique(patterns.gene_rows, return_inverse=True)
-    part = data.take(genes, is_used := np.flatnonzero(inside.any(axis=0)))
-    bits = pack(inside[:, is_used])
-    return PatternSet(part.genes, part.conditions, patterns.offsets, rows, bits), part
+        own[cells] = spread(len(cells), _MOST_CELLS)
+    thinned = replace(patterns, condition_bits=pack(inside), condition_columns={})
+    return in_cells(thinned, data, np.flatnonzero(inside.any(axis=0)))
