@@ -211,8 +211,9 @@ def test_every_reader_minds_the_limit():
 
 
 def test_a_declared_size_is_refused_before_it_is_unpacked():
+    corner = '<row><c r="XFD1048576"><v>1</v></c></row>'
     with zipfile.ZipFile("a.xlsx", "w") as book:
-        book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+        book.writestr("xl/worksheets/sheet1.xml", f'<dimension ref="A1:XFD1048576"/>{corner}')
     for path in ("a.xlsx", ten_x("40000 30000 1100000000")):
         with pytest.raises(bq.InputError, match="limit is 1,000,000,000"):
             bq.read(path)

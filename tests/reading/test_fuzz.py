@@ -68,7 +68,8 @@ def tables_of(text):
     for separator in "\t;, ":
         parse = partial(csv.reader, delimiter=separator)
         line_by_line = [next(parse([line])) for line in lines_of(text)]  # Quotes end with the line.
-        for rows in (parse(io.StringIO(text, None)), line_by_line):
+        literal = [line.split(separator) for line in lines_of(text)]  # A lone quote is text.
+        for rows in (parse(io.StringIO(text, None)), line_by_line, literal):
             yield [[field.strip() for field in row] for row in rows]
 
 
@@ -158,7 +159,11 @@ def check_gmt(found, text):
 
 def check_long_table(found, text):
     pairs = [{gene, term} for term, genes in found.items() for gene in genes]
-    assert any(all(any(p <= set(row) for row in rows) for p in pairs) for rows in tables_of(text))
+    tables = (  # An entry may be a list.
+        [{*row, *(p.strip() for f in row for p in re.split("[,;|]", f))} for row in rows]
+        for rows in tables_of(text)
+    )
+    assert any(all(any(p <= row for row in rows) for p in pairs) for rows in tables)
 
 
 def check_gaf(found, text):

@@ -1,6 +1,8 @@
 """Getting data: from a file, or again from where a result says it came."""
 
-from collections.abc import Mapping
+import glob
+import os
+from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -16,13 +18,13 @@ from biquarry.model.run import Run
 from biquarry.plugin.base import blaming
 
 
-def read(path: str | PathLike[str], **options: Any) -> Dataset:
+def read(path: str | PathLike[str] | Sequence[str | PathLike[str]], **options: Any) -> Dataset:
     """Read an expression matrix in any format that a reader knows.
 
     Parameters
     ----------
-    path : path
-        The file, or a 10x folder.
+    path : path or list of paths
+        The file, a 10x folder, or a folder or several files with one sample each.
     **options
         Those of `ReadOptions`, such as `samples`, `label`, `gene_info` and `truth`. `samples` and
         `gene_info` may be DataFrames.
@@ -37,7 +39,17 @@ def read(path: str | PathLike[str], **options: Any) -> Dataset:
     >>> bq.read("counts.csv").values
     array([[5., 8.]])
     """
-    file = Path(path).expanduser().absolute()
+    given = [path] if isinstance(path, str | PathLike) else path
+    paths = [Path(each).expanduser().absolute() for each in given]
+    if not paths:
+        raise InputError("The list of files is empty.")
+    if len(paths) > 1:
+        if absent := [each for each in paths if not each.exists()]:
+            raise InputError(f"There is no file {absent[0]}.")
+        file = Path(os.path.commonpath([each.parent for each in paths]))
+        options["files"] = [glob.escape(each.relative_to(file).as_posix()) for each in paths]
+    else:
+        file = paths[0]
     return assemble(partial(read_file, file), options, file)
 
 

@@ -1,12 +1,12 @@
 """`biquarry analyse`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
 import biquarry as bq
 from biquarry.cli.options import (
+    Files,
     Output,
     Overwrite,
     Params,
@@ -26,7 +26,7 @@ _ROWS_SHOWN, _COLUMNS_SHOWN = 10, 6
 @takes_preparation_options
 def analyse(
     name: Annotated[str, Argument(metavar="NAME", help="An analysis. See `list`.")],
-    file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
+    paths: Files,
     output: Output,
     reading: dict[str, Any],
     preparing: dict[str, Any],
@@ -39,7 +39,7 @@ def analyse(
     """Run an analysis, which gives tables and figures instead of patterns."""
     with bq.plugin_files(*plugin or []):
         chosen = bq.analysis(name, **parse_params(param))
-        data = bq.read(file, **reading)
+        data = bq.read(paths, **reading)
         found = bq.analyse(data, chosen, **preparing, seed=seed, threads=threads, progress=True)
         found.save(output, overwrite=overwrite)
     for title, table in found.tables.items():

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import biquarry as bq
 from biquarry.cli.options import (
+    Files,
     Params,
     PluginFiles,
     parse_params,
@@ -21,7 +22,7 @@ _SHOWN = 10
 @takes_reading_options
 @takes_preparation_options
 def discretize(
-    file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
+    paths: Files,
     discretizer: Annotated[str, Option("--discretizer", "-d", help="See `list`.")],
     reading: dict[str, Any],
     preparing: dict[str, Any],
@@ -34,7 +35,7 @@ def discretize(
     """Show a discretizer's cut points, and export its levels."""
     with bq.plugin_files(*plugin or []):
         chosen = bq.discretizer(discretizer, **parse_params(param))
-        found, data = bq.discretize(bq.read(file, **reading), chosen, **preparing)
+        found, data = bq.discretize(bq.read(paths, **reading), chosen, **preparing)
     if output:
         bq.write_levels(found, data, output)
     count = len(found.cuts)

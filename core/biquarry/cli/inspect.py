@@ -1,20 +1,24 @@
 """`biquarry inspect`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import biquarry as bq
 from biquarry.api import defaults
-from biquarry.cli.options import PluginFiles, takes_preparation_options, takes_reading_options
+from biquarry.cli.options import (
+    Files,
+    PluginFiles,
+    takes_preparation_options,
+    takes_reading_options,
+)
 from biquarry.cli.terminal import say
 
 
 @takes_reading_options
 @takes_preparation_options
 def inspect(
-    file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
+    paths: Files,
     reading: dict[str, Any],
     preparing: dict[str, Any],
     miner: Annotated[str, Option("--miner", "-m", help="Prepare for this miner.")] = defaults.MINER,
@@ -26,5 +30,5 @@ def inspect(
 
     with bq.plugin_files(*plugin or []):
         options = PreparationOptions.of(**preparing)
-        for topic, fact in facts(bq.read(file, **reading), bq.miner(miner), options):
+        for topic, fact in facts(bq.read(paths, **reading), bq.miner(miner), options):
             say(f"{topic + ':':<16}{fact}")

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import biquarry as bq
 from biquarry.api import defaults
 from biquarry.cli.options import (
+    Files,
     Output,
     Overwrite,
     Params,
@@ -26,7 +27,7 @@ _SHOWN, _HUBS = 10, 3
 @takes_reading_options
 @takes_preparation_options
 def mine(
-    file: Annotated[Path, Argument(metavar="FILE", help="The expression matrix.")],
+    paths: Files,
     output: Output,
     reading: dict[str, Any],
     preparing: dict[str, Any],
@@ -59,7 +60,7 @@ def mine(
         is_asked = any(sets.values()) or "organism" in reading
         judges = [bq.evaluator(defaults.GENE_SET_EVALUATOR, **sets)] if is_asked else []
         options = PreparationOptions.of(**preparing)
-        data = bq.read(file, **reading)
+        data = bq.read(paths, **reading)
         if len(data.condition_info.columns):
             judges.insert(0, bq.evaluator(defaults.TRAIT_EVALUATOR))
         result, evaluations = mine_to_folder(

@@ -5,14 +5,18 @@ import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from pydantic.fields import FieldInfo
-from typer import Option
+from typer import Argument, Option
 
 from biquarry.model.errors import InputError
 from biquarry.plugin.options import ReadOptions
 
+Files = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help="The expression matrix, or a folder or files of samples."),
+]
 Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier, different result.")]
 Params = Annotated[
@@ -86,9 +90,9 @@ def _with_options(command: Command, group: str, options: dict[str, Any]) -> Comm
 
 
 def _as_option(name: str, field: FieldInfo) -> Any:
-    repeats = field.annotation == list[str]
+    repeats = get_origin(field.annotation) is list
     flag = "--" + name.replace("_", "-").removesuffix("s" * repeats)
-    kind: Any = field.annotation if repeats or field.annotation is bool else str
+    kind: Any = list[str] if repeats else bool if field.annotation is bool else str
     option = Option(flag, help=f"{field.description}{' Repeat it for more.' * repeats}")
     return Annotated[kind | None, option]
 

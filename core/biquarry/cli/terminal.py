@@ -1,6 +1,8 @@
 """What the commands print, and how they end. Users' text is never read as markup."""
 
+import io
 import logging
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -67,6 +69,8 @@ def reporting(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
 
     @wraps(command)
     def reported(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of an id
+            sys.stdout.reconfigure(errors="backslashreplace")
         teller = _Teller()
         log.setLevel(logging.INFO)
         log.addHandler(teller)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from biquarry.io.folder import Writers
 from biquarry.io.networks import hub_lists, hub_network
+from biquarry.io.reading.duplicates import unnumbered
 from biquarry.model.arrays import Ints, offsets_of, unpack
 from biquarry.model.pattern_set import PatternSet
 from biquarry.model.result import Result
@@ -20,6 +21,7 @@ from biquarry.model.result import Result
 PATTERN_FILES = ["patterns.tsv", "patterns.gmt", "genes.tsv", "activity.tsv", "network.graphml"]
 MOST_EXPORTED = 10_000  # patterns in genes.tsv and activity.tsv; Excel has 16,384 columns
 _HUBS = 10
+_LONGEST_TEXT = 32_700  # Excel holds 32,767 characters, and spills the rest into other rows
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _ENTRIES_AT_ONCE = 2**22
 
@@ -60,7 +62,12 @@ def _append(frame: pd.DataFrame, file: TextIO, header: bool) -> None:
 
 
 def _as_text(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    if not isinstance(value, str):
+        return value
+    if len(value) > _LONGEST_TEXT:
+        start = value[:_LONGEST_TEXT].rsplit(", ", 1)[0]
+        value = f"{start}, (and {max(value.count(', ', len(start)), 1):,} more)"
+    return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
 
 
 def _write_pattern_table(patterns: PatternSet, with_hubs: Result, path: Path) -> None:
@@ -80,18 +87,24 @@ def _write_pattern_table(patterns: PatternSet, with_hubs: Result, path: Path) ->
 
 def _write_gmt(patterns: PatternSet, path: Path) -> None:
     """All the patterns, and then the up and the down genes of those with signs."""
-    genes = patterns.genes.str.replace(r"[\t\r\n]", " ", regex=True)  # GMT has no quoting
+    in_file = unnumbered(patterns.genes)
+    genes = in_file.str.replace(r"[\t\r\n]", " ", regex=True)  # GMT has no quoting
+
+    def listed(members: str) -> str:
+        return members if genes.is_unique else "\t".join(dict.fromkeys(members.split("\t")))
+
     with path.open("w", encoding="utf-8", newline="") as file:
         for first, part in _parts(patterns):
             members = _joined(genes, part.offsets, part.gene_rows, "\t")
             file.writelines(
-                f"pattern_{first + number}\t{n_conditions} conditions\t{members[number]}\n"
+                f"pattern_{first + number}\t{n_conditions} conditions\t{listed(members[number])}\n"
                 for number, n_conditions in enumerate(part.n_conditions)
             )
         for first, part in _parts(patterns) if (patterns.signs < 0).any() else ():
             sides = dict(_sides(part, genes, "\t"))
             file.writelines(
-                f"pattern_{first + number}_{side}\t{side} in its conditions\t{members[number]}\n"
+                f"pattern_{first + number}_{side}\t{side} in its conditions\t"
+                f"{listed(members[number])}\n"
                 for number in range(len(part))
                 for side, members in sides.items()
                 if members[number]

@@ -470,6 +470,9 @@ class Reader(Plugin):
     suffixes: ClassVar[tuple[str, ...]] = ()
     """The endings of the file names that it reads, in lower case and without a .gz."""
     is_fallback: ClassVar[bool] = False
+    takes: ClassVar[tuple[str, ...] | None] = None
+    """Which of the options sheet, layer, files and quantity it uses. If it says, the others are
+    refused, and so are the options for tables if it returns a Matrix."""
 
     def recognises(self, path: Path) -> bool:
         """Whether this reader can read a file.

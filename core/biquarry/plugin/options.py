@@ -1,9 +1,11 @@
 """How to read a file: the same options in Python, on the command line and in an experiment."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from biquarry.model.errors import InputError
 from biquarry.plugin.settings import Settings
@@ -35,6 +37,16 @@ class ReadOptions(Settings):
         The column that holds the ids.
     annotations, measurements : list of str, optional
         Columns that hold no measurements, and columns that do, whatever their names suggest.
+    columns : str, optional
+        A regular expression. The columns whose names contain a match hold the measurements.
+    missing : list of str, optional
+        Further words or numbers that mean a missing value, such as "Filtered" or "0".
+    files : list of str, optional
+        In a folder with a file for each sample, the files to join, as patterns such as "*.tab".
+    quantity : str, optional
+        The column to take from each of those files, such as "TPM". By default, the counts.
+    tx2gene : path, optional
+        A table of transcripts and their genes. The rows are summed by gene.
     categorical : list of str, optional
         Genes whose values are categories.
     duplicates : {"keep", "mean", "max-variance"}, default "keep"
@@ -45,6 +57,8 @@ class ReadOptions(Settings):
         The sample column that orders the conditions, or "file" for the order in the file.
     sheet, layer : str, optional
         The sheet of a workbook, and the layer of an AnnData or "raw".
+    samples_sheet, gene_info_sheet : str, optional
+        The sheets to take, if `samples` or `gene_info` is a workbook.
     decimal : {".", ","}, optional
         The decimal mark.
     encoding : str, default "utf-8"
@@ -83,6 +97,21 @@ class ReadOptions(Settings):
     measurements: list[str] = Field(
         default=[], description="A column that holds measurements, whatever its name suggests."
     )
+    columns: str | None = Field(
+        default=None, description="A regular expression for the names of the measured columns."
+    )
+    missing: list[Annotated[str, Field(coerce_numbers_to_str=True)]] = Field(
+        default=[], description="A word or number that means a missing value."
+    )
+    files: list[str] = Field(
+        default=[], description="A pattern, such as '*.tab', for the samples' files in a folder."
+    )
+    quantity: str | None = Field(
+        default=None, description="The column to take from each sample's file, if not the counts."
+    )
+    tx2gene: Path | None = Field(
+        default=None, description="A table of transcripts and genes, to sum the rows by gene."
+    )
     categorical: list[str] = Field(default=[], description="A gene whose values are categories.")
     duplicates: Literal["keep", "mean", "max-variance"] = Field(
         default="keep", description="Keep repeated ids as ID#2 and so on, or merge them."
@@ -95,11 +124,39 @@ class ReadOptions(Settings):
         default=None, description="Order the conditions by this sample column, or as in the `file`."
     )
     sheet: str | None = Field(default=None, description="The sheet of a workbook.")
+    samples_sheet: str | None = Field(default=None, description="The sheet of --samples.")
+    gene_info_sheet: str | None = Field(default=None, description="The sheet of --gene-info.")
     layer: str | None = Field(default=None, description="The layer of an AnnData file, or raw.")
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     encoding: str = Field(default="utf-8", description="The encoding of text, such as cp1252.")
     format: str | None = Field(default=None, description="The reader, if the name does not tell.")
     max_cells: int = Field(default=10**9, ge=1, description="Refuse a larger matrix.")
+
+    @field_validator("columns")
+    @classmethod
+    def _is_a_pattern(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is no regular expression: {error}") from None
+        return pattern
+
+    def refuse(self, names: Iterable[str]) -> None:
+        """Refuse options that mean nothing for a format, so that none is silently ignored.
+
+        Parameters
+        ----------
+        names : iterable of str
+            The names of such options.
+
+        Raises
+        ------
+        InputError
+            If one of them is given.
+        """
+        for name in names:
+            if getattr(self, name):
+                raise InputError(f"The option {name} does not apply to this format. Leave it out.")
 
     def check_size(self, n_rows: int, n_columns: int) -> None:
         """Refuse a matrix that is too large. Call this before allocating one.
@@ -154,3 +211,17 @@ class ReadOptions(Settings):
             Whether `id_column`, `label`, `annotations` or `categorical` names it.
         """
         return name in (self.id_column, self.label, *self.annotations, *self.categorical)
+
+
+TABLE_OPTIONS = (
+    "samples_in_rows",
+    "annotations",
+    "measurements",
+    "columns",
+    "missing",
+    "categorical",
+    "decimal",
+)
+"""The options that only a Table has a use for."""
+FORMAT_OPTIONS = ("sheet", "layer", "files", "quantity")
+"""The options that only some formats have a use for."""

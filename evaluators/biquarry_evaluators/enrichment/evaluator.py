@@ -52,6 +52,7 @@ class GeneSetParams(Evaluator):
         default="P", description="A GAF file's aspect: process, function or component."
     )
     term_column: str | None = Field(default=None, description="A long table's column of terms.")
+    max_megabytes: float = Field(default=200, gt=0, description="Refuse a larger file of sets.")
     gene_id: GeneIdColumn = None
     min_size: int = Field(default=5, ge=1, description="Test sets with at least this many genes.")
     max_size: int = Field(default=500, ge=1, description="Test sets with at most this many genes.")
@@ -69,6 +70,7 @@ class GeneSetParams(Evaluator):
                 ontology=ontology,
                 aspect=self.aspect,
                 term_column=self.term_column,
+                max_megabytes=self.max_megabytes,
             )
         if sets is None:
             return None

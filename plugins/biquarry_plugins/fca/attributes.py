@@ -25,7 +25,7 @@ class WithAttributes(Miner):
         """Genes x attributes."""
         if self.attributes is None:
             return pd.DataFrame(index=data.genes)
-        sets = read_gene_sets(self.attributes)
+        sets = read_gene_sets(self.attributes, ids=data.gene_map(self.gene_id).ids)
         gene_map = data.gene_map(self.gene_id, set().union(*sets.values()))
         known = set(gene_map.ids)
         wanted = sorted(name for name in sets if name.startswith(self.attribute_prefix))

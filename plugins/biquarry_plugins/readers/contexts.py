@@ -14,6 +14,7 @@ class Burmeister(Reader):
 
     name = "cxt"
     suffixes = (".cxt",)
+    takes = ()
 
     def read(self, path: Path, options: ReadOptions) -> Matrix:
         with open_text(path, options.encoding) as text:
@@ -42,6 +43,7 @@ class Fimi(Reader):
     """Transactions in the FIMI format (.dat): on each line, the numbers of its items."""
 
     name = "fimi"
+    takes = ()
     suffixes = (".dat",)
 
     def read(self, path: Path, options: ReadOptions) -> Matrix:

@@ -12,6 +12,7 @@ class Gct(Reader):
 
     name = "gct"
     suffixes = (".gct",)
+    takes = ()
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         with open_text(path, options.encoding) as text:

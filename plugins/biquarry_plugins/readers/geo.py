@@ -1,6 +1,6 @@
 """Files from NCBI's Gene Expression Omnibus."""
 
-import csv
+import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import chain, count
@@ -10,40 +10,53 @@ import pandas as pd
 
 from biquarry import InputError, Reader, ReadOptions, Table, open_text, read_delimited
 
-_TABLE_BEGINS = ("!series_matrix_table_begin", "!dataset_table_begin")
+_TABLE_BEGINS = ("!series_matrix_table_begin", "!dataset_table_begin", "!platform_table_begin")
+# GEO does not escape a quote within an entry, so only one before a tab ends it.
+_ENTRY = re.compile(r'(?:^|\t)(?:"(.*?)"(?= *(?:\t|$))|([^\t]*))')
+_CHARACTERISTIC = re.compile(r"(.+?):\s+(.*)|(.*?\D):(?!//)(.*)")
 
 
 class GeoSeries(Reader):
     """A GEO series matrix, with each sample's title, source and characteristics."""
 
     name = "geo-series"
+    takes = ()
 
     def recognises(self, path: Path) -> bool:
         return "series_matrix" in path.name.lower()
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         lines = _preamble(path, options)
-        about_samples = (line for line in lines if line.lstrip('"').startswith("!Sample_"))
-        rows = list(csv.reader(about_samples, delimiter="\t"))
+        # An entry may hold a line end, after which the line does not start with a keyword.
+        records = re.split(r'\n(?="?!)', "".join(lines))
+        rows = [_entries(record) for record in records if record.lstrip('"').startswith("!Sample_")]
         ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
         info: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for key, *entries in rows:
+            is_used = key.startswith(("!Sample_title", "!Sample_source", "!Sample_char"))
+            if is_used and ids and any(entries[len(ids) :]):
+                raise InputError(f"A line {key} has more entries than there are samples.")
             for sample, entry in zip(ids, entries, strict=False):
                 # One line may hold different characteristics for different samples.
-                tag, colon, value = entry.partition(": ")
-                if key.startswith("!Sample_characteristics") and colon:
+                pair = _CHARACTERISTIC.fullmatch(entry)
+                if key.startswith("!Sample_characteristics") and pair:
+                    tag, value = (part.strip() for part in pair.groups() if part is not None)
                     _add(info, f"{tag}_ch2" if key.endswith("_ch2") else tag, sample, value)
-                elif key.startswith(("!Sample_title", "!Sample_source", "!Sample_char")) and entry:
+                elif is_used and entry:
                     _add(info, key.removeprefix("!Sample_"), sample, entry)
         table = read_delimited(path, options, skip=len(lines), delimiter="\t")
         return replace(table, id_position=0, n_leading=1, sample_info=pd.DataFrame(info))
 
 
 class GeoDataSet(Reader):
-    """A GEO DataSet in SOFT form (GDSnnn.soft), with its subsets as sample columns."""
+    """A GEO DataSet in SOFT form (GDSnnn.soft), with its subsets as sample columns.
+
+    The table of a platform (GPLnnn.soft or .annot) serves as a gene table.
+    """
 
     name = "geo-dataset"
-    suffixes = (".soft",)
+    suffixes = (".soft", ".annot")
+    takes = ()
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         lines = _preamble(path, options)
@@ -72,10 +85,16 @@ class GeoDataSet(Reader):
         )
 
 
+def _entries(record: str) -> list[str]:
+    found = _ENTRY.findall(record.strip("\n").replace("\n", " "))
+    return [(quoted or plain).strip() for quoted, plain in found]
+
+
 def _add(info: defaultdict[str, dict[str, str]], name: str, sample: str, value: str) -> None:
     """A sample may have a characteristic several times. Later ones go into NAME#2 and so on."""
     names = chain([name], (f"{name}#{number}" for number in count(2)))
-    info[next(free for free in names if sample not in info[free])][sample] = value
+    if value:
+        info[next(free for free in names if sample not in info[free])][sample] = value
 
 
 def _described_columns(lines: list[str]) -> list[str]:

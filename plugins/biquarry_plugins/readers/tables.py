@@ -1,22 +1,18 @@
-"""Readers of general tables: delimited text, Parquet and workbooks."""
+"""Readers of general tables: delimited text and Parquet."""
 
-import re
-import zipfile
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+
+import pyarrow as pa
 
 from biquarry import (
     InputError,
     Reader,
     ReadOptions,
     Table,
-    examples,
     read_delimited,
-    suggestion,
     table_of_frame,
-    table_of_rows,
 )
+from biquarry_plugins.readers.folders import files_in
 
 
 class Delimited(Reader):
@@ -24,6 +20,7 @@ class Delimited(Reader):
 
     name = "delimited"
     is_fallback = True
+    takes = ()
 
     def recognises(self, path: Path) -> bool:
         return path.is_file()
@@ -33,17 +30,25 @@ class Delimited(Reader):
 
 
 class Parquet(Reader):
-    """A Parquet table (.parquet), with the ids as its index or first column."""
+    """A Parquet table or a folder of its parts, with the ids as its index or first column."""
 
     name = "parquet"
     suffixes = (".parquet", ".parquet.gzip", ".pq")
+    takes = ()
+
+    def recognises(self, path: Path) -> bool:
+        parts = _parts(path)
+        return bool(parts) and all(Reader.recognises(self, part) for part in parts)
 
     def read(self, path: Path, options: ReadOptions) -> Table:
         import pyarrow.parquet as pq
 
-        with pq.ParquetFile(path) as file:
-            options.check_size(file.metadata.num_rows, file.metadata.num_columns - 1)
-            stored = file.read()
+        sizes = [pq.read_metadata(part) for part in _parts(path)]
+        options.check_size(sum(size.num_rows for size in sizes), sizes[0].num_columns - 1)
+        parts = [pq.read_table(part, partitioning=None) for part in _parts(path)]
+        if any(part.column_names != parts[0].column_names for part in parts):
+            raise InputError("Its files have different columns, so they are no parts of one table.")
+        stored = pa.concat_tables(parts, promote_options="permissive")
         frame = stored.to_pandas()
         if frame.index.name == "__null_dask_index__":  # Dask writes this for an unnamed index.
             frame.index.name = None
@@ -53,56 +58,6 @@ class Parquet(Reader):
         return Table(table.header[1:], table.columns[1:])  # Drop the row numbers that pandas added.
 
 
-class Workbook(Reader):
-    """One sheet of a workbook (.xlsx, .xls, .ods)."""
-
-    name = "workbook"
-    suffixes = (".xlsx", ".xlsm", ".xls", ".ods")
-
-    def read(self, path: Path, options: ReadOptions) -> Table:
-        from python_calamine import CalamineError, CalamineWorkbook
-
-        try:
-            _check_declared_sizes(path, options)
-            with CalamineWorkbook.from_path(path) as book:
-                name = _sheet(book.sheet_names, options.sheet, book)
-                return table_of_rows(
-                    [*map(_text, row)]
-                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-                )
-        except (CalamineError, zipfile.BadZipFile) as error:
-            raise InputError(
-                f"It is no workbook that can be read ({error}). If it is text, rename it to .tsv."
-            ) from None
-
-
-def _sheet(names: list[str], wanted: str | None, book: Any) -> str:
-    if wanted is not None and wanted not in names:
-        raise InputError(f"It has no sheet {wanted!r}. {suggestion(wanted, names)}")
-    if wanted is not None or len(names) == 1:
-        return wanted or names[0]
-    used = [
-        name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height
-    ] or names[:1]
-    if len(used) > 1:
-        raise InputError(f"It has several sheets. Choose one with --sheet: {examples(used, 50)}.")
-    return used[0]
-
-
-def _check_declared_sizes(path: Path, options: ReadOptions) -> None:
-    """Refuse a workbook whose declared range is too large, before a sheet is loaded in full."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
-                options.check_size(int(corner[2]) - 1, width - 1)
-
-
-def _text(entry: object) -> str:
-    if isinstance(entry, float):
-        return repr(entry).removesuffix(".0")
-    return str(entry).removesuffix(" 00:00:00") if isinstance(entry, datetime) else str(entry)
+def _parts(path: Path) -> list[Path]:
+    """Spark and Dask put files such as _SUCCESS and _metadata beside the parts."""
+    return [file for file in files_in(path) if file == path or not file.name.startswith("_")]

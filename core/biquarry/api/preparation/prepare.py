@@ -42,6 +42,11 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     """The data prepared for a plugin with these needs, and the preparation that did it."""
     _check_needs(data, needs)
     _check_sizes(data)
+    if len(data.conditions) == 1 and options.is_automatic:
+        raise NotApplicable(
+            f"It quantifies one sample, {data.conditions[0]!r}. Give the folder that holds all "
+            "samples' files, or name all the files."
+        )
     raw = data = _with_design(data, options.adjust_for)
     # A matrix that is too large to be dense stays sparse until its genes have been chosen.
     is_large = len(data.genes) * len(data.conditions) > MAX_DENSE_ENTRIES

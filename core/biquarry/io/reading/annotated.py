@@ -16,14 +16,19 @@ from biquarry.model.errors import InputError, examples, suggestion
 from biquarry.model.sparse import Sparse, canonical
 from biquarry.model.storage import Storage
 from biquarry.model.table import Matrix
-from biquarry.plugin.options import ReadOptions
+from biquarry.plugin.options import FORMAT_OPTIONS, TABLE_OPTIONS, ReadOptions
 
 MOST_LOADED = 150_000_000  # stored values, about 1.2 GB; more are left where they are
 
 
 def from_anndata(adata: Any, options: Mapping[str, Any]) -> Dataset:
     """The Dataset in an AnnData, with `var` and `obs` as its gene and sample tables."""
-    return assemble(lambda parsed: matrix_of_anndata(adata, parsed), options)
+
+    def read(parsed: ReadOptions) -> Matrix:
+        parsed.refuse({*FORMAT_OPTIONS, *TABLE_OPTIONS} - {"layer"})
+        return matrix_of_anndata(adata, parsed)
+
+    return assemble(read, options)
 
 
 def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
@@ -47,7 +52,9 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     >>> bq.matrix_of_anndata(AnnData(np.ones((2, 3))), bq.ReadOptions()).values.shape
     (3, 2)
     """
-    layers = [*dict.fromkeys([*adata.layers, *["raw"] * (adata.raw is not None)])]
+    layers = [*adata.layers]
+    if adata.raw is not None:
+        layers.append(".raw" if "raw" in layers else "raw")
     if options.layer is not None and options.layer not in layers:
         raise InputError(
             f"There is no layer {options.layer!r}. {suggestion(options.layer, layers)}"
@@ -57,7 +64,9 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     stored = adata.layers[options.layer] if is_layer else holder.X
     if stored is None:
         raise InputError(f"It has no X. Name a layer with --layer: {examples(layers)}.")
-    values, notes = _storage(stored, options), []
+    values, notes = _storage(stored, options), list[str]()
+    if options.layer == "raw" and ".raw" in layers:
+        notes.append("Took the layer 'raw'. For the AnnData's own .raw, give --layer .raw.")
     if options.layer is None and layers and values.extent[0] < 0:
         notes.append(
             "X has negative values. If they are scaled counts of single cells, name the counts "
@@ -79,8 +88,11 @@ def _storage(stored: Any, options: ReadOptions) -> Storage:
     if not hasattr(stored, "group"):
         options.check_entries(stored.nnz)
         return storage_of(stored.T)
-    group, n_stored = stored.group, stored.group["data"].size
-    if n_stored > MOST_LOADED and stored.format == "csr" and hasattr(group, "file"):
+    group, n_stored = stored.group, max(stored.group["data"].size, *stored.shape)
+    if "max_cells" in options.model_fields_set:
+        options.check_entries(n_stored)
+    is_on_disk = hasattr(group, "file") and group.file.driver != "fileobj"
+    if n_stored > MOST_LOADED and stored.format == "csr" and is_on_disk:
         path = Path(group.file.filename).absolute()
         return Sparse(_InFile(path, group.name, _version(path)), (n_genes, n_samples))
     options.check_entries(n_stored)

@@ -1,6 +1,5 @@
 """Building a Dataset from a reader's output, a sample sheet, a gene table and a truth."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -10,14 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biquarry.io.reading.column_names import position_of
 from biquarry.io.reading.duplicates import merged, with_distinct_ids
+from biquarry.io.reading.features import date_notes, only_genes, summed_by_gene, with_ids_from
 from biquarry.io.reading.gene_table import join_genes
 from biquarry.io.reading.matrix import to_matrix
 from biquarry.io.reading.organisms import fetch_gene_table
 from biquarry.io.reading.pseudobulk import pseudobulk
-from biquarry.io.reading.roles import position_of
 from biquarry.io.reading.sample_numbers import with_numbers
-from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_sheet
+from biquarry.io.reading.sheets import frame_as_sheet, join, read_cls, read_joined_sheet
 from biquarry.io.reading.text import reading
 from biquarry.io.reading.truth import read_truth
 from biquarry.model.dataset import Dataset
@@ -28,12 +28,6 @@ from biquarry.model.gene_map import symbols_of
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.interfaces import plain_name
 from biquarry.plugin.options import ReadOptions
-
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(
-    rf"\d\d?[- ]{_MONTH}([- ]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{{2,4}}",
-    re.IGNORECASE,
-)
 
 
 def assemble(
@@ -51,14 +45,19 @@ def assemble(
     sheets = {key: frame_as_sheet(pd.DataFrame(frame)) for key, frame in frames.items()}
     for key in ("samples", "gene_info"):
         if (file := getattr(options, key)) and not plain_name(file).endswith(".cls"):
-            sheets[key] = read_sheet(file, options.encoding)
+            sheets[key] = read_joined_sheet(file, options, key)
     matrix = read(options)
     with _naming_the_file(path):
         if isinstance(matrix, Table):
             sample_ids = set(sheets["samples"].to_numpy().ravel()) if "samples" in sheets else set()
             matrix = to_matrix(matrix, options, sample_ids - {""})
+        elif options.id_column is not None:
+            matrix = with_ids_from(matrix, options.id_column)
         if 0 in matrix.values.shape:
             raise InputError("The matrix has no values.")
+        matrix = only_genes(matrix)
+    if options.tx2gene:
+        matrix = summed_by_gene(matrix, options.tx2gene, options.encoding)
     matrix = _joined(with_distinct_ids(matrix), sheets, options)
     if options.duplicates != "keep":
         matrix = merged(matrix, options.duplicates)
@@ -80,7 +79,7 @@ def assemble(
             ordered=options.order_by is not None or _are_increasing_numbers(conditions),
             truth=truth,
             origin=origin if path else {},
-            notes=[*matrix.notes, *_date_notes(genes)],
+            notes=[*matrix.notes, *date_notes(genes)],
         )
 
 
@@ -118,10 +117,12 @@ def _sorted(matrix: Matrix, column: str | None) -> Matrix:
     if column is None or column == "file":
         return matrix
     samples = matrix.conditions
-    times = pd.Index(samples.iloc[:, position_of(column, list(samples.columns))])
-    if not pd.api.types.is_numeric_dtype(times) or times.hasnans:
+    given = samples.iloc[:, position_of(column, list(samples.columns))]
+    if (times := as_numbers(given)) is None and getattr(given.dtype, "ordered", False):
+        times = given.cat.codes.where(given.notna())
+    if times is None or times.hasnans:
         raise InputError(f"To order the conditions, {column!r} needs a number for each one.")
-    order = times.argsort(kind="stable")
+    order = np.argsort(times.to_numpy(), kind="stable")
     values = storage_of(frozen(matrix.values)).take(slice(None), order)
     return replace(matrix, values=values, conditions=samples.iloc[order])
 
@@ -161,10 +162,3 @@ def _with_label(matrix: Matrix, asked: str | None) -> tuple[Matrix, str | None]:
     if len(alike):
         notes.append(f"These labels count as different classes: {examples(alike)}.")
     return replace(matrix, conditions=samples, notes=notes), label
-
-
-def _date_notes(genes: pd.Index) -> list[str]:
-    dates = list(filter(_DATE.fullmatch, genes.tolist()))
-    if not dates:
-        return []
-    return [f"Ids that a spreadsheet may have turned into dates: {examples(dates)}."]

@@ -2,17 +2,21 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Sequence
 from itertools import filterfalse, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from biquarry.io.reading import dialects
+from biquarry.io.reading.column_names import is_annotation_name, is_id_name
+from biquarry.io.reading.dialects import Rewrite
 from biquarry.io.reading.layout import COMMENT_MARKS, HEAD_ROWS, Row, find_header
 from biquarry.io.reading.numbers import MISSING, NUMBER_LIKE, PLAIN
-from biquarry.io.reading.roles import is_annotation_name, is_id_name
 from biquarry.io.reading.text import encoding_of, open_text
 from biquarry.model.errors import InputError
 from biquarry.model.table import Table
@@ -22,6 +26,7 @@ from biquarry.plugin.options import ReadOptions
 _HEAD_CHARACTERS = 2**15
 _LONGEST_LINE = 2**26
 _BLOCK_BYTES = 2**22
+_SAMPLE_ROWS, _PADDED_OR_LONG = 20, re.compile(r"0\d+|\d{16,}")
 
 
 def read_delimited(
@@ -56,25 +61,66 @@ def read_delimited(
     (['gene', 'wt', 'ko'], ['TP53', 'MYC'])
     """
     with open_text(path, options.encoding) as text:
+        deque(islice(text, skip), maxlen=0)
+        lines = _head(text)
+    if delimiter is None and (to_tabs := dialects.of_aligned_columns(lines)):
+        return _rewritten(path, options, skip, "\t", len(lines[-1].split()), to_tabs)
+    if dialects.has_lone_quote(lines):
+        delimiter, width = "\t", max(line.count("\t") for line in lines) + 1
+    else:
+        delimiter = delimiter or _delimiter(lines)
+        try:
+            table = _parsed(path, options, skip, delimiter)
+            if not _may_have_escapes(table):
+                return table
+            width = len(table.header)
+        except _Misquoted as fault:
+            width = fault.width
+    return _rewritten(path, options, skip, delimiter, width, dialects.of_quotes(delimiter, width))
+
+
+class _Misquoted(InputError):
+    """Rows that do not fit the table, and have quotes that may be the cause."""
+
+    def __init__(self, message: str, width: int = 0) -> None:
+        super().__init__(message)
+        self.width = width
+
+
+def _may_have_escapes(table: Table) -> bool:
+    r"""Whether some text looks as Arrow leaves R's \" when that does not split the row."""
+    texts = [pa.array(table.header), *(c for c in table.columns if c.type == pa.string())]
+    return any(pc.any(pc.match_substring_regex(text, r'\\.*"')).as_py() for text in texts)
+
+
+def _rewritten(
+    path: Path, options: ReadOptions, skip: int, delimiter: str, width: int, change: Rewrite
+) -> Table:
+    _check_size(path, width // 2, skip + HEAD_ROWS, options)
+    with TemporaryDirectory() as folder, open_text(path, options.encoding) as text:
+        with (copy := Path(folder, "table")).open("w", encoding="utf-8") as file:
+            file.writelines(map(change, islice(text, skip, None)))
+        return _parsed(copy, options.model_copy(update={"encoding": "utf-8"}), 0, delimiter)
+
+
+def _parsed(path: Path, options: ReadOptions, skip: int, delimiter: str) -> Table:
+    with open_text(path, options.encoding) as text:
         skipped = sum(map(len, islice(text, skip)))
         lines = _head(text)
-        delimiter = delimiter or _delimiter(lines)
-        options.check_size(1, max((line.count(delimiter) for line in lines), default=0))
-        rows, ends = _split(lines, delimiter)
-        start, header = find_header(rows)
-        n_samples = len(header) - 1 - sum(map(is_annotation_name, header[1:]))
-        _check_size(path, n_samples, skip + ends[start], options)
-        comma_likely = delimiter == ";" or _points_look_like_thousands(rows[start + 1 :])
-        numeric = set() if comma_likely else _numeric_columns(header, rows[start + 1 :], options)
-        # Arrow has a fixed cost for each column of each block, so wide tables get larger blocks.
-        block = max(
-            _BLOCK_BYTES, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines)))
-        )
-        body = _BodyParser(path, options, delimiter, len(header), skip + ends[start], block)
-        try:
-            columns = body.read(numeric)
-        except pa.ArrowInvalid:  # An entry further down is not a plain number.
-            columns = body.read(set())
+    options.check_size(1, max((line.count(delimiter) for line in lines), default=0))
+    rows, ends = _split(lines, delimiter)
+    start, header = find_header(rows)
+    n_samples = len(header) - 1 - sum(map(is_annotation_name, header[1:]))
+    _check_size(path, n_samples, skip + ends[start], options)
+    comma_likely = delimiter == ";" or _points_look_like_thousands(rows[start + 1 :])
+    numeric = set() if comma_likely else _numeric_columns(header, rows[start + 1 :], options)
+    # Arrow has a fixed cost for each column of each block, so wide tables get larger blocks.
+    block = max(_BLOCK_BYTES, min(1000 * len(header), 2**24), 4 * (skipped + sum(map(len, lines))))
+    body = _BodyParser(path, options, delimiter, len(header), skip + ends[start], block)
+    try:
+        columns = body.read(numeric)
+    except pa.ArrowInvalid:  # An entry further down is not a plain number.
+        columns = body.read(set())
     pa.default_memory_pool().release_unused()  # Free the parser's buffers for the matrix.
     return Table(header, columns, decimal_comma_likely=comma_likely)
 
@@ -97,6 +143,8 @@ def _delimiter(lines: Sequence[str]) -> str:
     from clevercsv import Sniffer
 
     sample = [line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS)][-20:]
+    if len({line.count("\t") for line in sample}) == 1 and "\t" in sample[0]:
+        return "\t"
     while len(sample) > 2 and sum(map(len, sample)) > 2**11:
         del sample[0]
     dialect = Sniffer().sniff("".join(sample)[: 2**16].replace("\0", ""), delimiters="\t;,| ")
@@ -151,6 +199,11 @@ def _numeric_columns(header: Row, rows: Sequence[Row], options: ReadOptions) -> 
     }
     if options.decimal == "," or any(
         i and NUMBER_LIKE.fullmatch(entry) for i, entry in not_numbers
+    ):
+        return set()
+    # A first row of sample metadata may hold ids, such as 007, which a float would change.
+    if any(
+        map(_PADDED_OR_LONG.fullmatch, {entry for row in rows[:_SAMPLE_ROWS] for entry in row[-2:]})
     ):
         return set()
     first = next((i for i in range(len(header)) if any(row[i] for row in rows)), len(header))
@@ -214,15 +267,11 @@ class _BodyParser:
     def _explained(self, error: Exception) -> Exception:
         if self.ragged:
             row = self.ragged[0]
-            if '\\"' in row.text:
-                return InputError(
-                    f'The row that starts {row.text[:40]!r} has a quote written as \\". In R, save '
-                    'it with qmethod = "double".'
-                )
-            return InputError(
+            message = (
                 f"The row that starts {row.text[:40]!r} has {row.actual_columns} fields, and the "
                 f"table has {row.expected_columns}. Is the file cut short, or a quote left open?"
             )
+            return _Misquoted(message, len(self.names)) if '"' in row.text else InputError(message)
         if "UTF8" in str(error):
             return UnicodeError("an entry has invalid bytes")
         if re.search("Empty CSV|Could not skip", str(error)):
@@ -233,7 +282,8 @@ class _BodyParser:
         if pc.any(pc.match_substring(column, "\n")).as_py():
             for entry in column.to_pylist():
                 if "\n" in entry and entry.count(self.delimiter) >= len(self.names) - 1:
-                    raise InputError(
-                        f"The quote before {entry[:30]!r} is left open, and hides rows."
+                    raise _Misquoted(
+                        f"The quote before {entry[:30]!r} is left open, and hides rows.",
+                        len(self.names),
                     )
         return pc.utf8_trim_whitespace(column)

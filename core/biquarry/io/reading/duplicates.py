@@ -28,6 +28,12 @@ def numbered(ids: Iterable[str]) -> list[str]:
     return distinct
 
 
+def unnumbered(ids: pd.Index) -> pd.Index:
+    """The inverse of `numbered`: ID#2 becomes ID, if ID is there too."""
+    plain = ids.str.replace(r"#([2-9]|[1-9]\d+)$", "", regex=True)
+    return ids.where(~plain.isin(ids), plain)
+
+
 def with_distinct_ids(matrix: Matrix) -> Matrix:
     """The matrix with its repeats numbered, and their ids as read in a column of their own."""
     notes, axes = list(matrix.notes), {}

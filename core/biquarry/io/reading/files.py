@@ -7,7 +7,7 @@ from biquarry.model.errors import InputError
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Reader
-from biquarry.plugin.options import ReadOptions
+from biquarry.plugin.options import FORMAT_OPTIONS, TABLE_OPTIONS, ReadOptions
 from biquarry.plugin.registry import registry
 
 
@@ -30,4 +30,9 @@ def read_file(path: Path, options: ReadOptions) -> Table | Matrix:
     with reading(path):
         reader = reader_for(path, options)
     with blaming(reader), reading(path):
-        return reader.read(path, options)
+        if reader.takes is None:
+            return reader.read(path, options)
+        options.refuse(name for name in FORMAT_OPTIONS if name not in reader.takes)
+        if isinstance(found := reader.read(path, options), Matrix):
+            options.refuse(TABLE_OPTIONS)
+        return found

@@ -6,8 +6,10 @@ is measured unless an option says otherwise. The guess only shows where the user
 
 from collections.abc import Collection, Sequence
 
+from biquarry.io.reading.column_names import position_of
+from biquarry.io.reading.column_values import ROWS_INSPECTED, ColumnSummary
 from biquarry.io.reading.numbers import PLAIN
-from biquarry.io.reading.roles import ROWS_INSPECTED, ColumnSummary, Roles, position_of
+from biquarry.io.reading.roles import Roles
 from biquarry.model.errors import InputError, examples
 from biquarry.model.table import Table
 from biquarry.plugin.options import ReadOptions
@@ -23,6 +25,8 @@ def roles_by_type(
     """The roles with every numeric column measured, and a note where the guess differed."""
     header, types = table.header, table.column_types
     named = [*options.annotations, *options.measurements]
+    if options.columns is not None:
+        return guess, []
     settled = {position_of(name, header) for name in named} | {
         i for i, name in enumerate(header) if options.names_column(name) or name in sample_ids
     }

@@ -3,30 +3,24 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from os import PathLike
 from pathlib import Path
 
-from biquarry.io.reading.duplicates import numbered
-from biquarry.io.reading.numbers import MISSING_TEXT
-from biquarry.io.reading.ontology import read_gaf
-from biquarry.io.reading.roles import is_id_name, normalised_name, position_of
-from biquarry.io.reading.sheets import read_sheet
-from biquarry.io.reading.text import open_text, reading
-from biquarry.model.errors import InputError, examples
-from biquarry.plugin.interfaces import plain_name
+import pyarrow as pa
 
-_TERM_NAMES = [
-    "term",
-    "gs name",
-    "gene set",
-    "set",
-    "pathway",
-    "family",
-    "go id",
-    "go",
-    "attribute",
-]
+from biquarry.io.reading.column_names import is_id_name, name_pattern
+from biquarry.io.reading.duplicates import numbered
+from biquarry.io.reading.files import reader_for
+from biquarry.io.reading.long_tables import names_terms, read_long_table
+from biquarry.io.reading.ontology import read_gaf
+from biquarry.io.reading.text import open_text, reading
+from biquarry.model.errors import InputError
+from biquarry.plugin.interfaces import plain_name
+from biquarry.plugin.options import ReadOptions
+
+_GAF_TIMES = 5  # A GAF file is read line by line, and most of each line is dropped.
+_LINES_INSPECTED = 100
 
 
 class DescribedSets(dict[str, tuple[str, ...]]):
@@ -46,13 +40,14 @@ def read_gene_sets(
     aspect: str = "P",
     term_column: str | None = None,
     ids: Collection[str] = (),
+    max_megabytes: float = 200,
 ) -> DescribedSets:
     r"""Read gene sets from a GMT file, a long table of gene and term, or a GAF file.
 
     Parameters
     ----------
     path : str or path
-        The file. Its ending tells the format.
+        The file.
     ontology : str or path, optional
         The OBO file, which a GAF file needs.
     aspect : {"P", "F", "C"}, default "P"
@@ -60,8 +55,10 @@ def read_gene_sets(
     term_column : str, optional
         For a long table, the column that names the sets, if its name does not tell.
     ids : collection of str, optional
-        For a GAF file, the data's gene ids. A gene goes by whichever of its names are among them,
-        and otherwise by its symbol.
+        The data's gene ids. They tell which fields are genes. In a GAF file, a gene goes by one of
+        its names that is among them, and otherwise by its symbol.
+    max_megabytes : float
+        The most that the file may hold, unpacked. A GAF file may hold five times as much.
 
     Returns
     -------
@@ -78,15 +75,19 @@ def read_gene_sets(
     """
     path = Path(path)
     with reading(path):
-        if plain_name(path).endswith(".gaf"):
+        is_gaf = bool(re.search(r"\.gaf(\.|$)|^gene_association", plain_name(path)))
+        _check_size(path, max_megabytes * (_GAF_TIMES if is_gaf else 1))
+        if is_gaf:
             if ontology is None:
                 raise InputError("A GAF file needs its OBO file, as the parameter ontology.")
+            with reading(Path(ontology)):
+                _check_size(Path(ontology), max_megabytes)
             sets = DescribedSets(*read_gaf(path, Path(ontology), aspect, ids))
-        elif _is_gmt(path):
-            read = _read_gmt(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size)
-            sets = DescribedSets(read, read.descriptions)
+        elif term_column is None and _has_a_line_for_each_set(path):
+            lines = _fields(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size)
+            sets = _sets_of_lines(lines, ids, ".gmx" in plain_name(path))
         else:
-            sets = _read_long_table(path, term_column)
+            sets = DescribedSets(read_long_table(path, term_column, ids))
         if not any(sets.values()):
             raise InputError(
                 "It has no gene sets. Each line of a GMT file has a name, a description and the "
@@ -95,51 +96,76 @@ def read_gene_sets(
         return sets
 
 
-def _is_gmt(path: Path) -> bool:
-    """Whether a file is GMT. A .txt file counts if its lines have unequal numbers of tabs."""
-    if not plain_name(path).endswith(".txt"):
-        return plain_name(path).endswith(".gmt")
+def _check_size(path: Path, most: float) -> None:
+    """Refuse a large file before it is held in memory. A compressed one counts as unpacked."""
+    size = path.stat().st_size
+    if plain_name(path) != path.name.lower():
+        with pa.input_stream(path) as stream:
+            size = 0
+            while size <= 1e6 * most and (block := stream.read(2**22)):
+                size += len(block)
+    if size > 1e6 * most:
+        raise InputError(
+            f"It holds over {most:,g} MB, which is the limit for gene sets. The parameter "
+            "max_megabytes raises it."
+        )
+
+
+def _has_a_line_for_each_set(path: Path) -> bool:
+    """Whether a file is GMT by its name, or by lines of tabs that no long table would have."""
+    if re.search(r"\.gm[tx](\.|$)", plain_name(path)):
+        return True
+    if not reader_for(path, ReadOptions()).is_fallback:  # such as a workbook
+        return False
     with open_text(path) as text:
-        return len({line.count("\t") for line in islice(text, 100) if line.count("\t") > 1}) > 1
+        lines = [line.rstrip().split("\t") for line in islice(text, _LINES_INSPECTED)]
+    lines = [line for line in lines if len(line) > 2]
+    if not lines or (names_terms(lines[0]) and any(map(is_id_name, filter(None, lines[0])))):
+        return False
+    is_ragged, is_wide = len({*map(len, lines)}) > 1, max(map(len, lines)) > 3
+    return (is_ragged or is_wide) and 2 * len({line[0] for line in lines}) > len(lines)
 
 
 @lru_cache(maxsize=4)
-def _read_gmt(path: Path, *cache_key: int) -> DescribedSets:
-    """The sets of a GMT file. `cache_key` is its time and size, so a changed file is read again."""
+def _fields(path: Path, *cache_key: int) -> list[list[str]]:
+    """The lines of a GMT file. `cache_key` is its time and size, so a changed one is read again."""
     with open_text(path) as text:
-        lines = [line.split("\t") for line in text.read().split("\n") if "\t" in line.strip()]
+        lines = [line.split("\t") for line in text if "\t" in line.strip()]
     # A spreadsheet pads and quotes the entries, and Enrichr gives each gene a weight.
-    cleaned = {
-        entry: re.sub(r",[\d.]+$", "", entry.strip().strip('"')) for entry in set().union(*lines)
+    cleaned = {entry: entry.strip().strip('"') for entry in set().union(*lines)}
+    genes = {
+        entry: re.sub(r",\d*\.\d+$", "", text) if "," in text else text
+        for entry, text in cleaned.items()
     }
-    names = numbered(fields[0].strip().strip('"') for fields in lines)
+    return [[*map(cleaned.__getitem__, f[:2]), *map(genes.__getitem__, f[2:])] for f in lines]
+
+
+def _sets_of_lines(lines: list[list[str]], ids: Collection[str], is_gmx: bool) -> DescribedSets:
+    known = {*ids}
+    has_heading = len(lines) > 2 and known.isdisjoint(lines[0])
+    if is_gmx or (has_heading and 2 * sum(line[0] in known for line in lines) > len(lines)):
+        lines = [[*column] for column in zip_longest(*lines, fillvalue="") if column[0]]
+    names = numbered(line[0] for line in lines)
+    first = 1 if _lack_descriptions(lines, known) else 2
     return DescribedSets(
-        {
-            name: filter(None, map(cleaned.__getitem__, f[2:]))
-            for name, f in zip(names, lines, strict=True)
-        },
-        {name: fields[1].strip().strip('"') for name, fields in zip(names, lines, strict=True)},
+        {name: filter(None, line[first:]) for name, line in zip(names, lines, strict=True)},
+        {name: "".join(line[1:first]) for name, line in zip(names, lines, strict=True)},
     )
 
 
-def _read_long_table(path: Path, term_column: str | None) -> DescribedSets:
-    table = read_sheet(path)
-    header = list(table.columns)
-    known = [name for wanted in _TERM_NAMES for name in header if normalised_name(name) == wanted]
-    term = header[position_of(term_column, header)] if term_column else next(iter(known), None)
-    others = [name for name in header if name != term]
-    if not others or (term is None and len(header) != 2):
-        raise InputError(
-            f"It is unclear which of {examples(header, 10)} names the sets. A long table has a "
-            "column of genes and one of terms, which the parameter term_column can name."
-        )
-    likely = [name for name in others if re.search("gene|symbol|orf", normalised_name(name))]
-    gene = next(filter(is_id_name, [*likely, *others]), others[0])
-    pairs = list(zip(table[gene], table[term or next(n for n in header if n != gene)], strict=True))
-    if term is None and not is_id_name(gene):  # The table has no header.
-        pairs.insert(0, (header[0], header[1]))
-    sets: dict[str, dict[str, None]] = {}
-    for member, name in pairs:
-        if member and name not in MISSING_TEXT:
-            sets.setdefault(name, {})[member] = None
-    return DescribedSets(sets)
+def _lack_descriptions(lines: list[list[str]], ids: set[str]) -> bool:
+    """Whether most second fields are genes: known ones, or ids of the same form as the others."""
+    some = lines[:: len(lines) // _LINES_INSPECTED + 1]
+    # A description may repeat a part of the name, such as the regulator, or give the size.
+    seconds = [
+        second
+        for name, second, *genes in (line for line in some if len(line) > 1)
+        if second.lower() not in f"{name.lower()} na" and second != str(len(genes))
+        if second and " " not in second and second not in genes
+    ]
+    if 2 * len(seconds) <= len(some):
+        return False
+    members = {gene for line in lines for gene in line[2:]}
+    forms = {name_pattern(gene) for line in some for gene in line[2:12] if re.search(r"\d", gene)}
+    are_genes = (s in ids or s in members or name_pattern(s) in forms for s in seconds)
+    return 2 * sum(are_genes) > len(some)

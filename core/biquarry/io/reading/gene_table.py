@@ -22,11 +22,11 @@ def join_genes(info: pd.DataFrame, table: pd.DataFrame) -> tuple[pd.DataFrame, l
     if not columns or any(ids.isin(column).all() for column in columns.values()):
         return join(info, table, "gene")
     tried = ids[:: len(ids) // _TRIED + 1]
-    key = max(columns, key=lambda name: len(_table_rows(tried, columns[name])[0]))
-    rows, how = _table_rows(ids, columns[key])
+    key = max(columns, key=lambda name: len(table_rows(tried, columns[name])[0]))
+    rows, how = table_rows(ids, columns[key])
     if aliases and "symbol" in key.lower():
         cells = pd.Series([*map("|".join, table[aliases].to_numpy())])
-        more, _ = _table_rows(ids.difference(rows.index), cells, is_alias=True)
+        more, _ = table_rows(ids.difference(rows.index), cells, is_alias=True)
         more = more[~more.isin(rows) & ~more.duplicated(keep=False)]
         rows = pd.concat([rows, more])
         how += (f"by an alias for {len(more):,}",) * bool(len(more))
@@ -40,7 +40,7 @@ def join_genes(info: pd.DataFrame, table: pd.DataFrame) -> tuple[pd.DataFrame, l
     return joined, [f"Genes were matched to the gene table {way}.", *notes]
 
 
-def _table_rows(
+def table_rows(
     ids: pd.Index, column: pd.Series, is_alias: bool = False
 ) -> tuple[pd.Series, tuple[str, ...]]:
     """The first row of the table for each id that has one. An alias must have just one."""

@@ -5,8 +5,8 @@ from statistics import multimode
 
 import pyarrow as pa
 
+from biquarry.io.reading.column_names import is_id_name
 from biquarry.io.reading.numbers import NUMBER_LIKE
-from biquarry.io.reading.roles import is_id_name
 from biquarry.model.errors import InputError
 from biquarry.model.table import Table
 

@@ -9,29 +9,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from biquarry.io.reading.column_names import is_id_name, position_of
+from biquarry.io.reading.column_values import ColumnSummary, column_summaries
+from biquarry.io.reading.families import one_sample, refuse_one_sample
 from biquarry.io.reading.frame_roles import roles_by_type
-from biquarry.io.reading.layout import COMMENT_MARKS
+from biquarry.io.reading.id_column import id_column, refuse_samples_in_rows
 from biquarry.io.reading.numbers import MISSING, MISSING_TEXT, PLAIN, parse_numbers
-from biquarry.io.reading.roles import (
-    ColumnSummary,
-    Roles,
-    assign_roles,
-    column_summaries,
-    id_column,
-    is_id_name,
-    position_of,
-)
-from biquarry.model.arrays import Floats, Mask
+from biquarry.io.reading.roles import Roles, assign_roles
+from biquarry.io.reading.rows import are_tallies, is_maxquant, rows_to_keep
+from biquarry.model.arrays import Floats
 from biquarry.model.errors import InputError, examples, suggestion
 from biquarry.model.run import Run
 from biquarry.model.table import Matrix, Table
 from biquarry.plugin.options import ReadOptions
 
-# HTSeq and STAR add these rows for reads that they assign to no gene.
-_COUNTER_SUMMARY = re.compile(r"__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 _ID_OF_DIGITS = re.compile(r"0\d|\d+[eE]\d|\d{16}")  # Ids such as 007 and 1e5 must stay text.
 _CMAP_MISSING = "-666"  # The Connectivity Map writes this for missing metadata in GCT files.
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = ()) -> Matrix:
@@ -53,16 +46,28 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
     type_notes: list[str] = []
     if table.column_types:
         roles, type_notes = roles_by_type(table, summaries, roles, options, sample_ids)
-    _check_header(table, roles, summaries)
+    if samples_in_rows:
+        is_tally = are_tallies(table.header)
+        roles = roles._replace(
+            annotations=sorted([*roles.annotations, *(i for i in roles.measured if is_tally[i])]),
+            measured=[i for i in roles.measured if not is_tally[i]],
+        )
     header = [table.header[position] for position in roles.measured]
-    measured = [table.columns[position] for position in roles.measured]
+    _check_header(table, roles, summaries)
+    if not (samples_in_rows or in_header or options.columns or options.measurements):
+        if not table.column_types:
+            refuse_one_sample(header)
+        if options.id_column is None:
+            refuse_samples_in_rows(table.header[ids], names, header)
+    measured = [_without(options.missing, table.columns[position]) for position in roles.measured]
     options.check_size(len(names), len(header))
 
     sample_rows = list(range(table.n_sample_rows))
     if not samples_in_rows:
         sample_rows += [i for i, name in enumerate(names) if name == options.label]
+    headings = [*_row_headings(table), *names[table.n_sample_rows :]]
     column_info = pd.DataFrame(
-        {names[i] or table.text(0)[i]: parse_annotation(_row(measured, i)) for i in sample_rows},
+        {headings[i] or names[i]: parse_annotation(_row(measured, i)) for i in sample_rows},
         range(len(header)),
     )
     if samples_in_rows:
@@ -78,6 +83,9 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
         return f"Row {names[row]!r}, column {header[column]!r}"
 
     values = _stacked(parse_numbers(measured, options.decimal, table.decimal_comma_likely, locate))
+    codes = [float(word) for word in options.missing if PLAIN.fullmatch(word)]
+    for code in codes + [0.0] * is_maxquant(table):
+        values[values == code] = np.nan
     for name, found in entries.items():
         line = np.s_[:, header.index(name)] if samples_in_rows else np.s_[names.index(name)]
         values[line] = [
@@ -85,13 +93,10 @@ def to_matrix(table: Table, options: ReadOptions, sample_ids: Collection[str] = 
         ]
 
     row_info = pd.DataFrame(
-        {
-            table.header[i] or f"column {i + 1}": parse_annotation(table.text(i))
-            for i in roles.annotations
-        },
+        {table.header[i] or f"column {i + 1}": _annotation(table, i) for i in roles.annotations},
         range(len(names)),
     )
-    kept, notes = _rows_to_keep(names, values, sample_rows)
+    kept, notes = rows_to_keep(table, names, values, sample_rows)
     rows = row_info.set_axis(pd.Index([name or "unnamed" for name in names], dtype=str))[kept]
     values = values if kept.all() else values[kept]
     columns = column_info.set_axis(pd.Index(header, dtype=str))
@@ -119,6 +124,26 @@ def parse_annotation(entries: Sequence[str]) -> pd.Series:
     return pd.Series([None if entry in MISSING_TEXT else entry for entry in entries], dtype=object)
 
 
+def _row_headings(table: Table) -> list[str]:
+    """The names of the rows that describe the samples, which stand in the first column."""
+    return table.text(0)[: table.n_sample_rows] if table.n_sample_rows else []
+
+
+def _annotation(table: Table, position: int) -> pd.Series:
+    column = table.columns[position]
+    if column.type == pa.string():
+        return parse_annotation(table.text(position))
+    numbers = pd.Series(column.to_numpy(zero_copy_only=False))
+    with np.errstate(invalid="ignore"):  # pandas tries whether infinity is an integer
+        return numbers.mask(numbers == float(_CMAP_MISSING)).convert_dtypes()
+
+
+def _without(words: Sequence[str], column: pa.Array) -> pa.Array:
+    if not words or column.type != pa.string():
+        return column
+    return pc.if_else(pc.is_in(column, pa.array(words)), "", column)
+
+
 def _with_pcl_layout(table: Table) -> Table:
     """PCL and CDT: the columns up to GWEIGHT and the rows up to EWEIGHT are not measurements."""
     weights = [i for i, name in enumerate(table.header) if name in ("GWEIGHT", "GORDER")]
@@ -137,8 +162,10 @@ def _check_header(table: Table, roles: Roles, summaries: Sequence[ColumnSummary]
             f"No column holds numbers. The columns are {examples(table.header)}. Name one that "
             "was mistaken for an annotation with --measurement."
         )
-    if {"NumReads", "est_counts", "expected_count"} & set(header):
-        raise InputError("It quantifies one sample. Join all samples' counts into one table.")
+    first = table.header[roles.ids]
+    is_star = first == "N_unmapped" and len(header) == 3
+    if is_star or (len(header) == 1 and PLAIN.fullmatch(header[0]) and not is_id_name(first)):
+        raise one_sample("It has no header, as STAR and HTSeq write it")
     if "" in header:
         position = roles.measured[header.index("")]
         raise InputError(f"Column {position + 1} has values, but no name in the header.")
@@ -188,35 +215,6 @@ def _stacked(columns: Sequence[pa.Array]) -> Floats:
 
     Run().each(fill, len(columns), 16)
     return values
-
-
-def _rows_to_keep(
-    names: Sequence[str], values: Floats, sample_rows: Sequence[int]
-) -> tuple[Mask, list[str]]:
-    """Which rows are not comments, totals or sample metadata, and notes for the user."""
-    kept = np.ones(len(names), bool)
-    kept[list(sample_rows)] = False
-    # Only an empty id, or one with such a first character, can be a comment or a counter's summary.
-    unusual = {i: name for i, name in enumerate(names) if name[:1] in "#!`_N"}
-    comments = [i for i, name in unusual.items() if not name or name.startswith(COMMENT_MARKS)]
-    kept[comments] &= ~np.isnan(values[comments]).all(axis=1)
-    if not kept.any():
-        raise InputError("The table has no rows below its header.")
-    if not names[int(kept.argmax())]:
-        raise InputError(
-            "The row below the header has values but no id. If it is a second header, join the two."
-        )
-    last = int(np.flatnonzero(kept)[-1])
-    totals = [i for i, name in unusual.items() if _COUNTER_SUMMARY.fullmatch(name)]
-    if _TOTAL.fullmatch(names[last]):
-        totals.append(last)
-    kept[totals] = False
-    notes = []
-    if totals:
-        notes.append(f"Left out as totals, not genes: {examples(names[i] for i in totals)}.")
-    if unnamed := sum(not name for i, name in unusual.items() if kept[i]):
-        notes.append(f"Rows with values but no id are called 'unnamed': {unnamed:,} of them.")
-    return kept, notes
 
 
 def _column_notes(table: Table, roles: Roles) -> list[str]:

@@ -45,9 +45,10 @@ def parse_numbers(
                     f"{locate(row, i)} has {entry!r}, but the decimal mark elsewhere is {mark!r}."
                 )
             raise InputError(
-                f"{locate(row, i)} has the text {entry!r}, which is no number. Correct "
-                "or empty the entry, or name the column with --annotation if it is not measured, "
-                "or the gene with --categorical if its values are categories."
+                f"{locate(row, i)} has the text {entry!r}, which is no number. Correct the "
+                "entry, or name it with --missing if it means a missing value, or the column with "
+                "--annotation if it is not measured, or the gene with --categorical if its values "
+                "are categories."
             )
         digits = pc.replace_substring_regex(text, _thousands_marks(mark), "")
         texts[i] = pc.replace_substring(digits, ",", ".").cast(pa.float64())

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from biquarry.io.reading.column_names import position_of
 from biquarry.io.reading.duplicates import numbered
-from biquarry.io.reading.roles import position_of
 from biquarry.kit import LARGEST_LOG
 from biquarry.model.dense import frozen, storage_of
 from biquarry.model.errors import InputError

@@ -25,7 +25,7 @@ def with_numbers(samples: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if (text.equals(given) and len(words) + len(commas) == 0) or 2 * len(words) >= len(text):
             continue
         numbers = text[is_number].str.replace(",", ".").astype(float)
-        if words.nunique() > _MOST_WORDS or not is_measurement(numbers):
+        if words.nunique() > _MOST_WORDS or (len(words) and not is_measurement(numbers)):
             continue
         has_points = text[is_number].str.contains(".", regex=False).any()
         if len(commas) and (has_points or commas.str.fullmatch(_THOUSANDS).all()):

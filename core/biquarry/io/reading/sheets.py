@@ -2,19 +2,22 @@
 
 import re
 import unicodedata
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
+from biquarry.io.reading.column_names import is_id_name, normalised_name
 from biquarry.io.reading.duplicates import numbered
 from biquarry.io.reading.files import read_file
 from biquarry.io.reading.matrix import parse_annotation
-from biquarry.io.reading.roles import is_id_name, normalised_name
 from biquarry.io.reading.text import open_text, reading
 from biquarry.model.dataset import ID_IN_FILE
 from biquarry.model.errors import InputError, examples
 from biquarry.model.table import Table
 from biquarry.plugin.options import ReadOptions
+
+_TRIED = 2000  # entries of a column, in the search for a part of the samples' names
 
 
 class _AllText(ReadOptions):
@@ -27,28 +30,42 @@ class _AllText(ReadOptions):
 def read_sheet(path: Path, encoding: str = "utf-8", *, has_header: bool = True) -> pd.DataFrame:
     r"""Read a sample sheet, a gene table or any other table as text.
 
-    Parameters
-    ----------
-    path : Path
-        Delimited text, a workbook, or another table that a reader opens.
-    encoding : str, default "utf-8"
-        The encoding of a text file that has no byte order mark.
-    has_header : bool, default True
-        If false, the first row is data, and the columns are named "0", "1" and so on.
+        Parameters
+        ----------
+        path : Path
+            Delimited text, a workbook, or another table that a reader opens.
+        encoding : str, default "utf-8"
+            The encoding of a text file that has no byte order mark.
+        has_header : bool, default True
+            If false, the first row is data, and the columns are named "0", "1" and so on.
 
-    Returns
-    -------
-    DataFrame
-        Strings, without the empty rows and columns. An empty entry is an empty string.
+        Returns
+        -------
+        DataFrame
+            Strings, without the empty rows and columns. An empty entry is an empty string.
 
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> _ = Path("samples.csv").write_text("sample,group\n007,wt\n008,ko\n")
-    >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
-    {'sample': ['007', '008'], 'group': ['wt', 'ko']}
+        Examples
+        --------
+        >>> from itertools import product
+    from pathlib import Path
+        >>> _ = Path("samples.csv").write_text("sample,group\n007,wt\n008,ko\n")
+        >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
+        {'sample': ['007', '008'], 'group': ['wt', 'ko']}
     """
-    table = read_file(path, _AllText(encoding=encoding))
+    return _read(path, _AllText(encoding=encoding), has_header, "Save the one as its own file")
+
+
+def read_joined_sheet(path: Path, options: ReadOptions, key: str) -> pd.DataFrame:
+    """The table that the option `key` names, from the sheet that the option KEY_sheet names."""
+    own = _AllText(encoding=options.encoding, sheet=getattr(options, f"{key}_sheet"))
+    return _read(path, own, True, f"Choose one with --{key.replace('_', '-')}-sheet")
+
+
+def _read(path: Path, options: ReadOptions, has_header: bool, advice: str) -> pd.DataFrame:
+    try:
+        table = read_file(path, options)
+    except InputError as error:  # --sheet belongs to the matrix.
+        raise InputError(str(error).replace("Choose one with --sheet", advice)) from None
     with reading(path):
         if not isinstance(table, Table):
             raise InputError("This is a matrix, where a table with a header is needed.")
@@ -79,10 +96,17 @@ def join(
         pd.Index(x).map(_normalised_unicode) for x in (info.index, info.get(ID_IN_FILE, info.index))
     )
     sheet = sheet.map(_normalised_unicode)
+    notes: list[str] = []
+    if what == "sample":
+        sheet, notes = _with_full_names(sheet, as_read)
     key = key or _key_column(sheet, as_read, what)
+    if what == "sample" and key in as_read and key not in {*sheet[key]}:
+        raise InputError(
+            f"The sample table starts with the sample {key!r}, so it has no header. Add a first "
+            "row that names its columns, such as `sample` and `label`."
+        )
     unmatched = sheet[key][~sheet[key].isin(ids)]
     sheet = sheet[sheet[key].isin(ids)].drop_duplicates().set_index(key)
-    notes = []
     if len(twice := sheet.index[sheet.index.duplicated()].unique()):
         conflict = f"The {what} table has rows that differ for one id: {examples(twice)}."
         if what == "sample":
@@ -101,6 +125,22 @@ def join(
             for name in rows.columns
         }
     ), notes
+
+
+def _with_full_names(sheet: pd.DataFrame, ids: pd.Index) -> tuple[pd.DataFrame, list[str]]:
+    """Where the matrix has `bam/S1.bam` or `LFQ intensity S1` for each S1, the sheet with those."""
+    if sheet.isin(set(ids)).sum().max() > 0 or len(ids) < 2:
+        return sheet, []
+    for name, column in sheet.items():
+        named = sorted({entry for entry in column if re.search(r"[^\W\d_]", entry)}, key=len)
+        for entry, whole in product(reversed(named[:_TRIED]), ids[:3]):
+            around = rf"(|.*[\W_]){re.escape(entry)}(|[\W_].*)"
+            if entry in whole and (found := re.fullmatch(around, whole)):
+                full = found[1] + column + found[2]
+                if 2 * ids.isin(full).sum() > len(ids):
+                    note = f"Samples were matched to the sample table as {whole!r} is to {entry!r}."
+                    return sheet.assign(**{str(name): full}), [note]
+    return sheet, []
 
 
 def _key_column(sheet: pd.DataFrame, ids: pd.Index, what: str) -> str:
@@ -154,14 +194,15 @@ def read_cls(path: Path, samples: pd.DataFrame) -> pd.DataFrame:
         if len(labels) != len(samples):
             raise InputError(f"It has {len(labels)} labels, and the matrix {len(samples)} samples.")
         used = list(dict.fromkeys(labels))
-        if not set(used) <= set(names):
+        is_numbered = {*used} in ({str(n + k) for n in range(len(used))} for k in (0, 1))
+        if (is_numbered and len(used) == len(names)) or not set(used) <= set(names):
             # GSEA pairs labels with names as they appear, and GenePattern by their number.
             if len(used) != len(names) or (
                 all(map(str.isdecimal, used)) and used != sorted(used, key=int)
             ):
                 raise InputError(
                     f"It is unclear which of {examples(used)} means which of {examples(names)}. "
-                    "Write the class names themselves in the third line."
+                    "Write the class names themselves in the third line, and no numbers."
                 )
             labels = [names[used.index(label)] for label in labels]
     return samples.assign(**{"class": labels})

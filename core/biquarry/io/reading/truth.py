@@ -9,6 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from biquarry.io.reading.gene_sets import read_gene_sets
 from biquarry.io.reading.text import open_text, reading
+from biquarry.model.dataset import GeneSets
 from biquarry.model.errors import InputError, examples
 from biquarry.model.pattern import Pattern
 from biquarry.model.pattern_set import PatternSet
@@ -33,7 +34,7 @@ def read_truth(path: Path, genes: pd.Index, conditions: pd.Index) -> PatternSet:
     if not plain_name(path).endswith(".json"):
         modules = [
             Pattern([gene for gene in module.genes if gene in genes], [], notes=module.notes)
-            for module in read_patterns(path)
+            for module in _of_sets(read_gene_sets(path, ids=genes), [])
         ]
         with reading(path):
             if not any(module.genes for module in modules):
@@ -67,8 +68,7 @@ def read_patterns(path: str | PathLike[str], conditions: Iterable[str] = ()) -> 
     [Pattern(2 genes x 3 conditions)]
     """
     if not plain_name(Path(path)).endswith(".json"):
-        sets, conditions = read_gene_sets(path).items(), list(conditions)
-        return [Pattern(dict.fromkeys(genes), conditions, notes={"name": n}) for n, genes in sets]
+        return _of_sets(read_gene_sets(path), list(conditions))
     with open_text(Path(path)) as text:
         try:
             found = _Truth.model_validate_json(text.read()).biclusters
@@ -78,3 +78,7 @@ def read_patterns(path: str | PathLike[str], conditions: Iterable[str] = ()) -> 
                 '{"biclusters": [{"genes": [...], "samples": [...]}]}.'
             ) from None
     return [Pattern(bicluster.genes, bicluster.samples) for bicluster in found]
+
+
+def _of_sets(sets: GeneSets, conditions: list[str]) -> list[Pattern]:
+    return [Pattern(dict.fromkeys(g), conditions, notes={"name": n}) for n, g in sets.items()]
