@@ -1,4 +1,4 @@
-"""Reading a TSV file, beside pandas.read_csv."""
+"""Joining the files of 500 samples, and reading a TSV file beside pandas.read_csv."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,7 +27,24 @@ def memory_of_reading(path):
     return (own_peak_mb() - before) / matrix_mb
 
 
+def of_a_folder(program):
+    rng, ids = np.random.default_rng(0), [f"ENSG{n:011}.{n % 9}" for n in range(60_000)]
+    reads = rng.poisson(rng.lognormal(3, 2, 60_000))
+    if program == "salmon":
+        columns = {"Length": 1500, "EffectiveLength": 1320.512, "TPM": (reads / 37).round(6)}
+        table = pd.DataFrame({"Name": ids, **columns, "NumReads": (reads * 1.01).round(3)})
+    else:
+        table = pd.DataFrame({"id": ["N_unmapped", *ids[1:]], "a": reads, "b": 0, "c": reads})
+    text = table.to_csv(sep="\t", index=False, header=program == "salmon")
+    with TemporaryDirectory() as scratch:
+        for number in range(500):
+            Path(scratch, f"s{number}.tab").write_text(text)
+        (taken,) = median_seconds(lambda: bq.read(scratch), rounds=3)
+    return {"500 files of 60,000 genes": program, "seconds": taken}
+
+
 def rows():
+    yield from map(of_a_folder, ["salmon", "STAR"])
     cases = [
         ((20_000, 1000), 4),
         ((20_000, 1000), 15),
