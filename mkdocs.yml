@@ -30,6 +30,7 @@ nav:
   - Single cells: single_cells.md
   - Data:
       - Input: input.md
+      - Input in detail: input_details.md
       - Preparation: preparation.md
   - Miners:
       - Which miner?: miners.md
