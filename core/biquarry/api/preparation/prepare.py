@@ -42,7 +42,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     """The data prepared for a plugin with these needs, and the preparation that did it."""
     _check_needs(data, needs)
     _check_sizes(data)
-    if len(data.conditions) == 1 and options.is_automatic:
+    if len(data.conditions) == 1 and options.is_automatic and "path" in data.origin:
         raise NotApplicable(
             f"It quantifies one sample, {data.conditions[0]!r}. Give the folder that holds all "
             "samples' files, or name all the files."

@@ -24,6 +24,7 @@ from biquarry.model.table import Table
 Families = dict[str, list[int]]
 """The columns by what their names share, in one order of samples, and any others last."""
 _COMPARED = 6  # samples of each family, and families
+_MOST_KINDS = 30  # of number, in one sample's file
 _MOST_SPLITS = 20  # of the header into families, whose values are compared
 # The measurement that MaxQuant, GenomeStudio and Cuffdiff define, by a column that marks each.
 _DEFINED = {"protein ids": "lfq intensity", "targetid": "avg signal", "tracking id": "fpkm"}
@@ -116,7 +117,8 @@ def _pattern(header: Sequence[str], own: Sequence[int]) -> str:
 
 def refuse_one_sample(names: Sequence[str]) -> None:
     """Refuse the file of one sample, whose columns are kinds of number."""
-    if all(map(names_no_sample, names)) and any(QUANTITY.search(normalised_name(n)) for n in names):
+    kinds = [normalised_name(name) for name in names[:_MOST_KINDS] if names_no_sample(name)]
+    if 2 * len(kinds) > len(names) and any(map(QUANTITY.search, kinds)):
         raise one_sample(f"Its columns are {examples(names)}")
 
 

@@ -30,27 +30,26 @@ class _AllText(ReadOptions):
 def read_sheet(path: Path, encoding: str = "utf-8", *, has_header: bool = True) -> pd.DataFrame:
     r"""Read a sample sheet, a gene table or any other table as text.
 
-        Parameters
-        ----------
-        path : Path
-            Delimited text, a workbook, or another table that a reader opens.
-        encoding : str, default "utf-8"
-            The encoding of a text file that has no byte order mark.
-        has_header : bool, default True
-            If false, the first row is data, and the columns are named "0", "1" and so on.
+    Parameters
+    ----------
+    path : Path
+        Delimited text, a workbook, or another table that a reader opens.
+    encoding : str, default "utf-8"
+        The encoding of a text file that has no byte order mark.
+    has_header : bool, default True
+        If false, the first row is data, and the columns are named "0", "1" and so on.
 
-        Returns
-        -------
-        DataFrame
-            Strings, without the empty rows and columns. An empty entry is an empty string.
+    Returns
+    -------
+    DataFrame
+        Strings, without the empty rows and columns. An empty entry is an empty string.
 
-        Examples
-        --------
-        >>> from itertools import product
-    from pathlib import Path
-        >>> _ = Path("samples.csv").write_text("sample,group\n007,wt\n008,ko\n")
-        >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
-        {'sample': ['007', '008'], 'group': ['wt', 'ko']}
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("samples.csv").write_text("sample,group\n007,wt\n008,ko\n")
+    >>> bq.read_sheet(Path("samples.csv")).to_dict("list")
+    {'sample': ['007', '008'], 'group': ['wt', 'ko']}
     """
     return _read(path, _AllText(encoding=encoding), has_header, "Save the one as its own file")
 
