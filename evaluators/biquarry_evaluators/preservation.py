@@ -15,6 +15,7 @@ from biquarry import (
     GeneMap,
     InputError,
     Measure,
+    Needs,
     NotApplicable,
     Result,
     Run,
@@ -23,11 +24,13 @@ from biquarry import (
     read,
 )
 from biquarry.kit import Floats, Ints, standardised, varies
+from biquarry_evaluators.cell_samples import spread
 from biquarry_evaluators.statistics import ALPHA, adjusted, pattern_table, share
 
 _MOST_PATTERNS = 1000
 _FEWEST_GENES, _FEWEST_SAMPLES = 3, 4
 _GENES_IN_BIN, _MOST_BANDS = 100, 6
+_MOST_CELLS = 2000  # of a cohort of single cells
 
 
 class Preservation(Evaluator):
@@ -143,7 +146,9 @@ class Preservation(Evaluator):
                 f"The result was adjusted for {examples(adjust_for)}, and the cohort's sheet has "
                 f"{examples(raw.condition_info.columns, 10)}. Name its columns alike."
             )
-        cohort = prepare(raw, adjust_for=shared)
+        cohort = prepare(raw, Needs.SPARSE, adjust_for=shared)
+        if cohort.is_sparse:
+            cohort = cohort.take(columns=spread(len(cohort.conditions), _MOST_CELLS))
         return cohort.take(varies(cohort.values))
 
 

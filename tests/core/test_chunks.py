@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import biquarry as bq
 
@@ -105,3 +106,26 @@ def test_significance_uses_a_sample_of_the_cells(adata, in_memory, monkeypatch):
     found = bq.evaluate(in_memory, adata, bq.evaluator("significance", shuffles=2))
     assert found.summary["patterns_in_shuffled"] == 0
     assert found.per_pattern["strength"].min() > 10
+
+
+def test_a_dask_array_that_is_changed_later_leaves_the_data_alone(path, adata):
+    array = pytest.importorskip("dask.array").from_array(adata.X.toarray().astype("f2"))
+    data = bq.Dataset.from_anndata(own := anndata.AnnData(array))
+    own.X[own.X > 1] = 1
+    assert data.values.sum() == adata.X.sum()
+
+
+def test_evaluators_never_make_all_cells_dense(path, adata, in_memory, monkeypatch):
+    monkeypatch.setattr("biquarry.model.sparse.MAX_DENSE_ENTRIES", 600 * 450)
+    monkeypatch.setattr("biquarry_evaluators.preservation._MOST_CELLS", 450)
+    monkeypatch.setattr("biquarry.api.preparation.scale._LOOKED_AT", 10**5)
+    assert not len(bq.evaluate(in_memory.first(0), adata, "coherence").per_pattern)
+    found = bq.evaluate(in_memory, adata, bq.evaluator("preservation", cohort=path))
+    assert found.per_pattern["preserved"][0]
+
+
+@pytest.mark.parametrize(("value", "message"), [(np.nan, "has NaN"), (np.inf, "'7' is infinite")])
+def test_a_bad_value_among_many_cells_is_named(value, message):
+    ids = np.arange(40_000)
+    with pytest.raises(bq.InputError, match=message):
+        bq.Dataset(sparse.coo_array(([value], ([7], [9])), (40_000, 40_000)), ids, ids)

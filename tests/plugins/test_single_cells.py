@@ -190,3 +190,16 @@ def test_the_values_and_not_their_storage_choose_the_method(mined):
 def test_no_program_of_a_few_blood_cells_is_one_odd_cell(public):
     data = bq.read(public / "single_cell/pbmc3k.h5ad").take(columns=slice(500))
     assert bq.mine(data).patterns.n_conditions.min() > 2
+
+
+def test_adjusting_shallow_cells_for_many_donors_loses_no_program():
+    sizes = {"n_genes": 6000, "n_conditions": 3000, "n_biclusters": 5}
+    data, rng = (
+        bq.source("planted", pattern="single-cell", **sizes).load(bq.Run()),
+        np.random.default_rng(0),
+    )
+    counts = data.matrix.sparse
+    counts.data = rng.binomial(counts.data.astype(int), 0.3).astype(float)
+    sheet = pd.DataFrame({"donor": rng.integers(30, size=3000).astype(str)}, data.conditions)
+    data = bq.Dataset(counts, data.genes, data.conditions, condition_info=sheet)
+    assert len(bq.mine(data, adjust_for=["donor"]).patterns) >= len(bq.mine(data).patterns) >= 4

@@ -50,11 +50,9 @@ def mine(
     """Find the patterns in one file."""
     from biquarry.api.jobs import mine_to_folder
     from biquarry.api.preparation import PreparationOptions
-    from biquarry.api.progress import display_for
     from biquarry.io.export import MOST_EXPORTED
-    from biquarry.model.sparse import passes_on
 
-    with bq.plugin_files(*plugin or []), passes_on(bq.Run(seed, threads, display_for(True))):
+    with bq.plugin_files(*plugin or []):
         chosen = bq.miner(miner, **parse_params(param))
         sets = {"gene_sets": gene_sets, "ontology": ontology, "gene_id": gene_id}
         is_asked = any(sets.values()) or "organism" in reading

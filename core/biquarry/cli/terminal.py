@@ -69,13 +69,18 @@ def reporting(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
 
     @wraps(command)
     def reported(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        from biquarry.api.progress import display_for
+        from biquarry.model.sparse import passes_on
+
         if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of an id
             sys.stdout.reconfigure(errors="backslashreplace")
         teller = _Teller()
         log.setLevel(logging.INFO)
         log.addHandler(teller)
         try:
-            command(*args, **kwargs)
+            threads: Any = kwargs.get("threads")
+            with passes_on(bq.Run(0, threads, display_for(True))):
+                command(*args, **kwargs)
         except BrokenPipeError:
             raise
         except (InputError, PluginError, OSError, MemoryError) as fault:

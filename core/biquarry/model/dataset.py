@@ -121,7 +121,9 @@ class Dataset:
                 f"ids and {len(conditions)} condition ids. Genes go in rows."
             )
         if values is not None and np.isinf(self.matrix.extent).any():
-            row, column = np.argwhere(np.isinf(self.values))[0]
+            with np.errstate(all="ignore"):
+                row = int(np.argmin(np.isfinite(self.matrix.sums("gene"))))
+            column = int(np.argmax(np.isinf(self.matrix.rows(slice(row, row + 1)))))
             raise InputError(
                 f"Gene {genes[row]!r} is infinite in {conditions[column]!r}, as the log of zero "
                 "would be. Make the value a number or missing."

@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from biquarry.model.arrays import Floats, Ints
+from biquarry.model.errors import InputError
 from biquarry.model.sparse import Sparse
-from biquarry.model.storage import By, Change, Selection, Storage
+from biquarry.model.storage import MAX_DENSE_ENTRIES, By, Change, Selection, Storage
 
 _AXIS = {"gene": 1, "sample": 0}
 
@@ -77,6 +78,8 @@ def storage_of(values: Any) -> Storage:
     if hasattr(values, "tocsr"):
         values = Sparse.of(values)
     if isinstance(values, Sparse) and np.isnan(values.extent[0]):
+        if values.shape[0] * values.shape[1] > MAX_DENSE_ENTRIES:
+            raise InputError("The matrix has NaN, which so large a sparse one cannot. Make it 0.")
         values = values.dense
     return values if isinstance(values, Storage) else Dense(values)
 

@@ -47,7 +47,7 @@ class Coherence(Evaluator):
         from biquarry_evaluators.coherence import kernels
 
         patterns = replace(result.patterns, error_bits=None)
-        if data.is_sparse and len(patterns):
+        if data.is_sparse:
             patterns, data = _in_some_cells(patterns, data)
         seen, values = ~np.isnan(data.values), np.nan_to_num(data.values)
         missing = pack(~seen)

@@ -14,7 +14,7 @@ from biquarry_plugins.readers.workbook import Workbook
 def biquarry_readers() -> list[type[Reader]]:
     return [
         Delimited,
-        SampleFiles,
+        SampleFiles,  # Later readers are asked first, so this takes the folders that they leave.
         Workbook,
         Parquet,
         Gct,

@@ -34,7 +34,6 @@ class SampleFiles(Reader):
     """
 
     name = "sample-files"
-    is_fallback = True
     takes = ("files", "quantity")
 
     def recognises(self, path: Path) -> bool:

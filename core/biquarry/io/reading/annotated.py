@@ -80,7 +80,8 @@ def _storage(stored: Any, options: ReadOptions) -> Storage:
     n_samples, n_genes = stored.shape
     if hasattr(stored, "compute"):
         if n_samples * n_genes > MOST_LOADED:
-            return Sparse(partial(_computed, stored), (n_genes, n_samples), stored.chunksize[0])
+            source = partial(_computed, stored.copy())  # which copies only the graph of tasks
+            return Sparse(source, (n_genes, n_samples), stored.chunksize[0])
         stored = stored.compute()
     if getattr(stored, "format", None) not in ("csr", "csc"):
         options.check_size(n_genes, n_samples)
@@ -100,7 +101,8 @@ def _storage(stored: Any, options: ReadOptions) -> Storage:
 
 
 def _computed(array: Any, samples: Ints | slice) -> Any:
-    return canonical(array[samples].compute())
+    chunk = array[samples].compute()
+    return canonical(chunk.astype(np.promote_types(chunk.dtype, np.float32), copy=False))
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def programs(data: Dataset, run: Run) -> Programs:
     """Fit the factors, and keep those whose genes move together."""
     cells = np.sort(run.rng.permutation(len(data.conditions))[:_MOST_CELLS])
     sample = data.matrix.take(slice(None), cells).sparse.astype(float)
-    rows = _informative(sample, data.genes)
+    rows = _informative(_linear(data, cells, sample), data.genes)
     if len(rows) < MIN_GENES:
         return Programs({}, pd.DataFrame(), np.zeros(0))
     values = sample[rows].T.astype(np.float32).toarray()
@@ -107,13 +107,28 @@ def _cells_on(activity: Floats) -> Ints:
     return np.flatnonzero(otsu_split(activity.clip(max=ceiling))[0])
 
 
-def _informative(logs: Any, genes: pd.Index) -> Ints:
+def _linear(data: Dataset, cells: Ints, sample: Any) -> Any:
+    """The sampled cells on the linear scale, at equal depths and before any adjustment.
+
+    Adjusting rescales the logs, which would pass for a variance beyond counting noise.
+    """
+    raw = data.raw if len(data.design.columns) else None
+    if raw:
+        sample = raw.matrix.take(raw.genes.get_indexer(data.genes), cells).sparse.astype(float)
+    linear = sample.copy()
+    if sample.max() < LARGEST_LOG and (sample.data % 1).any():
+        linear.data = np.expm1(sample.data)
+    elif raw:
+        totals = linear.sum(axis=0)
+        linear.data *= np.median(totals) / totals[linear.indices]
+    return linear
+
+
+def _informative(linear: Any, genes: pd.Index) -> Ints:
     """The genes that vary most beyond counting noise, in order of id."""
-    linear = logs.copy()
-    linear.data = np.expm1(logs.data) if logs.max() < LARGEST_LOG else logs.data
     means = linear.mean(axis=1)
     excess = (linear.power(2).mean(axis=1) - means**2) / (means + 0.01 * means**2).clip(1e-12)
-    rows = np.flatnonzero((np.diff(logs.indptr) >= _FEWEST_DETECTED) & (excess > 1e-6))
+    rows = np.flatnonzero((np.diff(linear.indptr) >= _FEWEST_DETECTED) & (excess > 1e-6))
     rows = rows[genes[rows].argsort()]
     return rows[np.sort(highest(excess[rows], _MOST_GENES))] if len(rows) else rows
 
