@@ -41,6 +41,7 @@ from .model.run import Run
 from .model.storage import Storage
 from .model.table import Matrix, Table
 from .plugin.hooks import hookimpl
+from .plugin.imports import imported_files
 from .plugin.interfaces import (
     Analysis,
     Discretizer,
@@ -53,6 +54,7 @@ from .plugin.interfaces import (
 )
 from .plugin.options import Organism, ReadOptions
 from .plugin.registry import plugin_files
+from .report.experiment_tables import write_comparison
 
 __all__ = [
     "Analysis",
@@ -99,6 +101,7 @@ __all__ = [
     "examples",
     "fetch_go",
     "hookimpl",
+    "imported_files",
     "kit",
     "load",
     "load_runs",
@@ -128,6 +131,7 @@ __all__ = [
     "table_of_rows",
     "testing",
     "transform",
+    "write_comparison",
     "write_graph",
     "write_levels",
     "write_report",

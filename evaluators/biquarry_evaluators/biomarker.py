@@ -34,6 +34,7 @@ class Biomarker(Evaluator):
     """
 
     name = "biomarker"
+    as_mined = True
     measures = {
         "n_significant": Measure("higher", "Patterns at adjusted p < 0.05."),
         "fraction_significant": Measure("higher", "Their share of the patterns."),

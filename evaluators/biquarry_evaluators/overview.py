@@ -4,12 +4,16 @@ import numpy as np
 
 from biquarry import Dataset, Evaluation, Evaluator, Measure, PatternSet, Result, Run
 from biquarry.kit import count_bits
+from biquarry_evaluators.matching import gene_matrix
+
+_COMPARED = 500
 
 
 class Overview(Evaluator):
     """How many patterns there are, how large, and how much of the matrix they cover."""
 
     name = "overview"
+    as_mined = True
     judges = False
     measures = {
         "n_patterns": Measure("neither", "The number of patterns."),
@@ -20,6 +24,11 @@ class Overview(Evaluator):
         "cells_covered": Measure("higher", "Entries of the matrix that are in some pattern."),
         "redundancy": Measure(
             "lower", "1 minus the entries covered over the sum of the patterns' entries."
+        ),
+        "gene_redundancy": Measure(
+            "lower",
+            "Among the first 500, a pattern's mean highest Jaccard index of genes with an earlier "
+            "one: 0 if all are apart, and 1 for copies.",
         ),
     }
 
@@ -36,8 +45,18 @@ class Overview(Evaluator):
             "genes_covered": np.count_nonzero(np.bincount(patterns.gene_rows)),
             "cells_covered": covered,
             "redundancy": 1 - covered / total if total else np.nan,
+            "gene_redundancy": _gene_redundancy(patterns[:_COMPARED]),
         }
         return Evaluation(summary, sizes)
+
+
+def _gene_redundancy(patterns: PatternSet) -> float:
+    if len(patterns) < 2:
+        return 0 if len(patterns) else np.nan
+    members = gene_matrix(patterns)
+    shared = (members @ members.T).toarray()
+    jaccard = shared / (np.add.outer(patterns.n_genes, patterns.n_genes) - shared).clip(1)
+    return float(np.tril(jaccard, -1).max(axis=1)[1:].mean())
 
 
 def _entries_covered(patterns: PatternSet) -> int:

@@ -36,6 +36,7 @@ class Prediction(Evaluator):
     """
 
     name = "prediction"
+    as_mined = True
     measures = {
         "balanced_accuracy": Measure("higher", "The classes' mean recall. Chance is 1 / classes."),
         "auc": Measure("higher", "The area under the ROC curve, each class against the rest."),

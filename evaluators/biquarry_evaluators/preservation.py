@@ -42,6 +42,7 @@ class Preservation(Evaluator):
     """
 
     name = "preservation"
+    as_mined = True
     paper = "Langfelder, Luo, Oldham and Horvath 2011"
     measures = {
         "fraction_preserved": Measure("higher", "Tested patterns at adjusted p < 0.05."),

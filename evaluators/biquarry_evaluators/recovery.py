@@ -29,6 +29,7 @@ class Recovery(Evaluator):
     """
 
     name = "recovery"
+    as_mined = True
     measures = {
         "ce": Measure("higher", "1 minus the clustering error: matched cells over all cells."),
         "recovery": Measure("higher", "The true patterns' mean best Jaccard index, by genes."),

@@ -27,6 +27,7 @@ class Significance(GeneSetParams):
     """
 
     name = "significance"
+    as_mined = True
     measures = {
         "p_value": Measure("lower", "How often a shuffle's strongest pattern matches the data's."),
         "fdr": Measure("lower", "Patterns in a shuffle over patterns in the data, at most 1."),

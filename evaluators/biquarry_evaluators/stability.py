@@ -18,6 +18,7 @@ class Stability(Evaluator):
     """
 
     name = "stability"
+    as_mined = True
     measures = {
         "seed_agreement": Measure("higher", "With other seeds on the same data."),
         "resample_agreement": Measure("higher", "With other seeds on a share of the conditions."),

@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from biquarry.api import log
 from biquarry.api.contracts import checked_evaluation
 from biquarry.api.load import with_its_data
 from biquarry.api.plugins import as_plugin
+from biquarry.api.preparation import fit, preparation_of
+from biquarry.api.preparation.prepare import COMMON_NEEDS
 from biquarry.api.progress import display_for
 from biquarry.api.read import as_dataset
 from biquarry.model.dataset import Dataset
@@ -56,6 +60,8 @@ def evaluate(
     run = Run(seed, threads, display_for(progress))
     with passes_on(run):
         result, data = with_its_data(result, as_dataset(data))
+        if result.provenance["preparation"].get("for_its_needs") and not evaluator.as_mined:
+            data = _common_values(result, data)
     placed = replace(result, patterns=result.patterns.over(data.genes, data.conditions))
     try:
         with blaming(evaluator), passes_on(run):
@@ -65,3 +71,17 @@ def evaluate(
     for note in evaluation.notes:
         log.warning(note)
     return evaluation
+
+
+def _common_values(result: Result, as_mined: Dataset) -> Dataset:
+    """The data as any miner is judged on them. What only this one has used has no values."""
+    raw, patterns = as_mined.raw or as_mined, result.patterns
+    common = fit(raw, COMMON_NEEDS, preparation_of(result).options)[0]
+    genes = raw.genes.isin(common.genes.union(patterns.genes[np.unique(patterns.gene_rows)]))
+    conditions = raw.conditions.isin(common.conditions.union(as_mined.conditions))
+    if (genes.sum(), conditions.sum()) == common.matrix.shape:
+        return common
+    wider = replace(raw.take(genes, conditions), design=common.design, raw=raw)
+    return wider.with_values(
+        common.to_frame().reindex(wider.genes, columns=wider.conditions).values
+    )

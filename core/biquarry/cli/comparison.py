@@ -5,7 +5,7 @@ from rich.text import Text
 
 from biquarry.cli.terminal import say, show_table
 from biquarry.model.comparison import Comparison, Ranking
-from biquarry.model.runs import COLUMNS
+from biquarry.model.runs import COLUMNS, DESIGN
 from biquarry.model.text import as_text
 
 _MINERS_ACROSS = 3
@@ -14,19 +14,22 @@ _MOST_MESSAGES = 20
 
 
 def show_comparison(comparison: Comparison) -> None:
-    """Print every measure if the experiment is small, then the rankings and the runs' messages."""
+    """Print every measure if the experiment is small, then the runs' messages and the rankings."""
     runs = comparison.runs
     n_across = -(-runs["configuration"].nunique() // _MINERS_ACROSS)
     if runs["dataset"].nunique() * n_across <= _MOST_TABLES:
         for dataset, rows in runs.groupby("dataset", sort=False):
             _show_means(str(dataset), rows)
+    # Why a run found nothing is in runs.tsv, and is shown only for a miner that never found any.
+    is_idle = (runs["status"] == "empty").groupby(runs["miner"]).transform("all")
+    told = runs[(runs["message"] != "") & ((runs["status"] != "empty") | is_idle)]
+    told = told.assign(cause=told["message"].where(told["status"] != "empty"))
+    for row in told.drop_duplicates(["miner", "status", "cause"])[:_MOST_MESSAGES].itertuples():
+        say(f"\n{row.miner} on {row.dataset} ({row.status}): {row.message}")
     for name, ranking in comparison.rankings.items():
         _show_ranking(f"Ranking by {comparison.measure} ({name})", ranking)
     for note in comparison.notes:
         say(note)
-    with_message = runs[runs["message"] != ""].drop_duplicates(["miner", "status", "message"])
-    for row in with_message[:_MOST_MESSAGES].itertuples():
-        say(f"\n{row.miner} on {row.dataset} ({row.status}): {row.message}")
 
 
 def _show_ranking(title: str, ranking: Ranking) -> None:
@@ -36,14 +39,12 @@ def _show_ranking(title: str, ranking: Ranking) -> None:
     ]
     show_table(title, ["miner", "mean rank", "mean", "95% interval", "share failed"], rows)
     if pd.notna(ranking.friedman_p):
-        say(
-            f"{len(ranking.scores):,} cases. Friedman's p is {ranking.friedman_p:.2g}; mean ranks "
-            f"over {ranking.critical_difference:.2f} apart differ at the 5% level."
-        )
+        say(f"Friedman's test of any difference gives p = {ranking.friedman_p:.2g}.")
+    say(ranking.verdict)
 
 
 def _show_means(dataset: str, runs: pd.DataFrame) -> None:
-    others = runs.columns.difference([*COLUMNS, "configuration", "score"], sort=False)
+    others = runs.columns.difference([*COLUMNS, *DESIGN, "configuration", "score"], sort=False)
     measures = ["n_patterns", "seconds", *others]
     by_miner = runs.astype(dict.fromkeys(measures, float)).groupby("configuration", sort=False)
     means = by_miner[measures].mean().T.dropna(how="all")

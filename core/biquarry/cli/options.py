@@ -30,6 +30,9 @@ PluginFiles = Annotated[
 MovedData = Annotated[
     Path | None, Option("--data", metavar="FILE", help="The result's input, if it has moved.")
 ]
+Measures = Annotated[
+    list[str] | None, Option(help="Rank an experiment by this measure. Repeat it for several.")
+]
 Seed = Annotated[int, Option(min=0, help="The seed of all random draws.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use. By default, one a core.")]
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import biquarry as bq
-from biquarry.cli.options import MovedData, PluginFiles, takes_reading_options
+from biquarry.cli.options import Measures, MovedData, PluginFiles, takes_reading_options
 from biquarry.cli.terminal import say
 
 
@@ -15,7 +15,7 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A result's or an experiment's folder.")],
     reading: dict[str, Any],
     data: MovedData = None,
-    measure: Annotated[str | None, Option(help="Rank an experiment by this measure.")] = None,
+    measure: Measures = None,
     plugin: PluginFiles = None,
 ) -> None:
     """Write report.html again, with all evaluations that the folder holds.

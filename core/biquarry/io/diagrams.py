@@ -63,7 +63,7 @@ def write_graph(result: Result, name: str, path: str | PathLike[str]) -> None:
         ".graphml": lambda to: nx.write_graphml(graph, to),
         ".dot": lambda to: _write_dot(graph, to),
     }
-    _write_new(Path(path), writers)
+    write_new(Path(path), writers)
 
 
 def write_levels(levels: Levels, data: Dataset, path: str | PathLike[str]) -> None:
@@ -91,7 +91,7 @@ def write_levels(levels: Levels, data: Dataset, path: str | PathLike[str]) -> No
     >>> bq.read("context.cxt").values.tolist()
     [[1.0, 1.0], [1.0, 0.0]]
     """
-    _write_new(
+    write_new(
         Path(path),
         {
             ".tsv": lambda to: write_tsv(levels.to_frame(data), to),
@@ -102,10 +102,10 @@ def write_levels(levels: Levels, data: Dataset, path: str | PathLike[str]) -> No
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write a table to a new TSV file."""
-    _write_new(path, {".tsv": lambda to: write_tsv(table, to)})
+    write_new(path, {".tsv": lambda to: write_tsv(table, to)})
 
 
-def _write_new(path: Path, writers: dict[str, Callable[[Path], object]]) -> None:
+def write_new(path: Path, writers: dict[str, Callable[[Path], object]]) -> None:
     if path.suffix.lower() not in writers:
         raise InputError(f"Give {path} one of the endings {' or '.join(writers)}.")
     if path.exists() or not path.parent.is_dir():

@@ -69,6 +69,11 @@ def is_ours(path: Path, manifest: Mapping[str, Any] | None) -> bool:
     return listed is not None and path.is_file() and file_digest(path) == listed
 
 
+def set_aside(path: Path) -> Path:
+    """Rename a damaged file or folder, so that it can be written anew and nothing is lost."""
+    return path.rename(path.with_name(f"{path.name}.damaged-{uuid.uuid4().hex[:6]}"))
+
+
 def short_hash(value: object, length: int = 12) -> str:
     """A name for a JSON value that is safe in a path."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]

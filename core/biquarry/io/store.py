@@ -1,6 +1,8 @@
 """Result folders: result.json and Parquet tables."""
 
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -93,6 +95,13 @@ def read_packed(folder: Path) -> Packed:
         if not is_ours(path, manifest):
             raise InputError(f"{path} is missing, or has changed since it was saved. Mine again.")
     return Packed(manifest, {name: (folder / Path(name).name).read_bytes() for name in names})
+
+
+def stored_size(folder: Path) -> int:
+    """The bytes of a result's manifest and tables."""
+    with suppress(OSError), os.scandir(folder) as files:
+        return sum(f.stat().st_size for f in files if f.name.endswith((".parquet", MANIFEST)))
+    return 0
 
 
 def unpack(packed: Packed) -> Result:

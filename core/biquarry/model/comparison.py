@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+LEVEL = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -23,9 +25,14 @@ class Ranking:
         The p-value of Friedman's test that all miners are equally good. It is NaN with fewer than
         two cases or two miners.
     critical_difference : float
-        Mean ranks further apart than this differ at the 5% level, by Nemenyi's test.
+        Nemenyi's, between mean ranks at the 5% level, for papers that quote it.
     pairs : pandas.DataFrame
-        Nemenyi's p-values, miners x miners.
+        The adjusted p-values of `differences`, miners x miners.
+    differences : pandas.DataFrame
+        A row for each two miners: by what mean `difference` the `better` leads the `worse`, with
+        its 95% interval, its `wins`, `ties` and `losses`, Wilcoxon's `p` and Holm's `p_adjusted`.
+    verdict : str
+        Who wins, by how much, and whether there are enough cases to tell.
 
     Examples
     --------
@@ -43,6 +50,8 @@ class Ranking:
     friedman_p: float
     critical_difference: float
     pairs: pd.DataFrame
+    differences: pd.DataFrame
+    verdict: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +62,8 @@ class Comparison:
     ----------
     runs : pandas.DataFrame
         The runs, with two more columns. `configuration` is the miner's name with the parameters
-        that set it apart. `score` is the measure, with the worst score in place of a failure.
+        that set it apart. `score` is the measure, with the worst score in place of a failure. It
+        is NaN for a run that is not ranked, and `case` is then missing too.
     measure : str or None
         The measure. If no run has a value for it, it is None, and there is no score or ranking.
     better : str
@@ -64,6 +74,8 @@ class Comparison:
         The grid point that each tuned miner got in each case, and on which cases it was chosen.
     notes : sequence of str
         Remarks on what was left out, or on how far the tests can be trusted.
+    measures : sequence of str
+        The columns of `runs` that make up the measure.
 
     Examples
     --------
@@ -82,6 +94,7 @@ class Comparison:
     rankings: Mapping[str, Ranking]
     chosen: pd.DataFrame
     notes: Sequence[str]
+    measures: Sequence[str] = ()
 
     def to_frame(self) -> pd.DataFrame:
         """Put all rankings in one table, as in `ranking.tsv`.

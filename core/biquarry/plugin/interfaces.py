@@ -324,6 +324,9 @@ class Evaluator(Plugin):
     """The first that has a direction is the one that an experiment ranks by."""
     judges: ClassVar[bool] = True
     """False for one that only describes, and so ranks miners only if nothing else does."""
+    as_mined: ClassVar[bool] = False
+    """True if it needs the values just as the miner got them, such as to mine them again, or needs
+    no values. Otherwise it gets the same values for every miner: centred, and with their gaps."""
 
     @abstractmethod
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
@@ -334,7 +337,7 @@ class Evaluator(Plugin):
         result : Result
             Its patterns' positions are those of `data`.
         data : Dataset
-            Prepared as for the miner, with the labels and the truth. `data.raw` is as read.
+            Prepared, with the labels and the truth. `data.raw` is as read.
         run : Run
             The random numbers, threads and progress display to use.
 

@@ -1,9 +1,7 @@
 """Finds the plugins of installed packages and of loose files."""
 
-import hashlib
 import inspect
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,14 +9,15 @@ from functools import cache, partial
 from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import pluggy
 
 from biquarry.model.errors import InputError, PluginError, suggestion
 from biquarry.plugin.base import Plugin
+from biquarry.plugin.files import import_file, module_names
 from biquarry.plugin.hooks import PROJECT, Hooks
+from biquarry.plugin.imports import imported_files
 from biquarry.plugin.interfaces import (
     Analysis,
     Discretizer,
@@ -52,8 +51,14 @@ class Registry:
         self.problems: list[str] = []
         for entry in sorted(entry_points(group=PROJECT), key=_ours_first):
             self.problems += self._add(f"{entry.name} ({entry.value})", entry.load)
+        modules: dict[str, Path] = {}
         for path, text in self.files.items():
-            if problems := self._add(str(path), partial(_import_file, path, text)):
+            for name, place in module_names(path.parent, imported_files(path, text)).items():
+                if modules.setdefault(name, place) != place:
+                    raise InputError(
+                        f"Plugin files import {modules[name]} and {place}. Rename one."
+                    )
+            if problems := self._add(str(path), partial(import_file, path, text)):
                 raise InputError(" ".join(problems))
 
     def find(self, kind: type[Kind], name: str) -> type[Kind]:
@@ -121,20 +126,6 @@ def _checked(plugin: Any, kind: type[Plugin]) -> type[Plugin]:
     return plugin
 
 
-def _import_file(path: Path, text: bytes) -> ModuleType:
-    """Run a file as a module, once for each text that it has had."""
-    name = "biquarry_file_" + hashlib.sha256(bytes(path) + text).hexdigest()[:12]
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        vars(module).update(__file__=str(path), __source__=text)
-        try:
-            exec(compile(text, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
 def _ours_first(entry: Any) -> tuple[bool, str]:
     """Where two plugins take one name, the result must not depend on the order of installation."""
     return entry.dist.name != PROJECT, entry.value
@@ -156,7 +147,7 @@ def plugin_files(*paths: str | PathLike[str]) -> Iterator[None]:
     Parameters
     ----------
     *paths : path
-        The files, which are run as code.
+        The files, which are run as code. Each may import the modules beside it.
 
     Examples
     --------
@@ -179,7 +170,7 @@ def plugin_files(*paths: str | PathLike[str]) -> Iterator[None]:
         if not path.is_file():
             raise InputError(f"There is no plugin file {path}.")
         files[path] = path.read_bytes()
-    with using(current if files == current.files else Registry(files)):
+    with using(Registry(files) if paths else current):
         yield
 
 

@@ -9,11 +9,10 @@ MOST_ROWS = 2000
 
 
 def experiment_page(comparison: Comparison, title: str) -> str:
-    runs, measure = comparison.runs, comparison.measure
+    runs = comparison.runs
     columns = ["dataset", "configuration", "seed", "status", "n_patterns", "seconds", "peak_mb"]
     names = {"configuration": "miner", "n_patterns": "patterns", "peak_mb": "peak MB"}
-    if measure and measure not in columns:
-        columns.append(measure)
+    columns += [name for name in comparison.measures if name not in columns]
     unscored = runs[runs["status"].isin([*FAILED, "skipped"])]
     unscored = unscored.sort_values("status", key=lambda s: s == "skipped", kind="stable")
     causes = unscored.groupby(["dataset", "configuration", "status", "message"], sort=False)["seed"]
@@ -32,7 +31,9 @@ def experiment_page(comparison: Comparison, title: str) -> str:
         chosen=chosen.value_counts(["miner", "chosen", "chosen on"]).reset_index(name="cases")
         if len(chosen)
         else None,
-        figures=[*drawn(detail_figures(comparison))] if measure else [],
+        figures=[*drawn(detail_figures(comparison))]
+        if comparison.measure and runs["case"].notna().any()
+        else [],
         troubles=troubles.rename(columns=names),
         runs=runs[columns].rename(columns=names),
         most=MOST_ROWS,

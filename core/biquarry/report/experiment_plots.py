@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from biquarry.model.comparison import Comparison, Ranking
+from biquarry.model.comparison import LEVEL, Comparison, Ranking
 from biquarry.model.errors import InputError, suggestion
 from biquarry.model.figure import Figure
 from biquarry.model.names import distinct_names
@@ -64,7 +64,7 @@ def critical_difference(
 ) -> "Axes":
     """Plot the miners' mean ranks as a critical difference diagram (Demsar 2006).
 
-    A bar joins miners that Nemenyi's test cannot tell apart at the 5% level.
+    A bar joins miners of which no two differ at the 5% level, by the ranking's paired tests.
 
     Parameters
     ----------
@@ -85,11 +85,14 @@ def critical_difference(
     >>> miners = [{"name": "random", "params": {"n_patterns": n}} for n in (1, 5)]
     >>> runs = bq.run_experiment(bq.suite("overlap", miners, seeds=[0]), "compared")
     >>> bq.plot.critical_difference(bq.compare(runs)).get_xlabel()
-    'mean rank; the critical difference is 0.80'
+    'mean rank'
     """
     ranked = _ranking(comparison, which)
-    ranks, critical = ranked.table["rank"][:_MOST_MINERS], ranked.critical_difference
-    last = np.searchsorted(ranks, ranks + np.nan_to_num(critical, nan=np.inf), "right") - 1
+    ranks, differ = ranked.table["rank"][:_MOST_MINERS], ranked.pairs.to_numpy() < LEVEL
+    last = [
+        max(b for b in range(a, len(ranks)) if not differ[a : b + 1, a : b + 1].any())
+        for a in range(len(ranks))
+    ]
     bars = [(a, b) for a, b in enumerate(last) if b > a and (a == 0 or b > last[a - 1])]
     top = len(bars) * 0.4 + 1
     half = -(-len(ranks) // 2)
@@ -107,7 +110,7 @@ def critical_difference(
             side: Any = {"ha": "right" if is_left else "left", "textcoords": "offset points"}
             ax.annotate(label, (edge, depth), (-4 if is_left else 4, 0), va="center", **side)
         ax.set(xlim=(1, end), ylim=(top + half - 0.5, 0), yticks=[])
-        ax.set_xlabel("mean rank" + f"; the critical difference is {critical:.2f}" * (critical > 0))
+        ax.set_xlabel("mean rank")
         ax.locator_params("x", integer=True)
         ax.xaxis.set(ticks_position="top", label_position="top")
         ax.spines[["left", "bottom"]].set_visible(False)
@@ -196,7 +199,8 @@ def curve(comparison: Comparison, parameter: str, ax: "Axes | None" = None) -> "
     with drawing(ax, _size_with_legend(len(names))) as ax:
         handles = []
         for number, name in enumerate(names):
-            points = runs["score"][lines == name].groupby(places).agg(["mean", "sem"])
+            by_case = runs["score"][lines == name].groupby([places, runs["case"]]).mean()
+            points = by_case.groupby(level=0).agg(["mean", "sem"])
             dodge = 0 if is_numeric else 0.6 * ((number + 0.5) / len(names) - 0.5)
             style: Any = look(number) | {"ls": "-" if is_numeric else "", "ms": 4, "lw": 1}
             handles.append(
@@ -241,7 +245,8 @@ def cost(comparison: Comparison, by: str = "seconds", ax: "Axes | None" = None) 
     if by not in ("seconds", "peak_mb"):
         raise InputError(f"A cost is seconds or peak_mb, not {by!r}.")
     names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
-    points = runs.groupby("configuration").agg({by: "median", "score": "mean"}).loc[names]
+    costs = runs.groupby("configuration")[by].median()
+    points = pd.DataFrame({by: costs, "score": _means(runs, runs["configuration"])}).loc[names]
     with drawing(ax, _size_with_legend(len(names))) as ax:
         handles = [
             ax.plot(*point, linestyle="", **look(number))[0]
@@ -268,9 +273,9 @@ def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
         "ranking", "Scores", partial(ranking, comparison, which), caption, _size_for_rows(count)
     )
     if ranked.critical_difference > 0:
-        caption = "A bar joins miners that the test cannot tell apart at the 5% level."
+        caption = "A bar joins miners that the paired tests cannot tell apart at the 5% level."
         draw = partial(critical_difference, comparison, which)
-        yield Figure("ranks", "Critical difference", draw, caption, (7.5, 1.5 + 0.2 * count))
+        yield Figure("ranks", "Mean ranks", draw, caption, (7.5, 1.5 + 0.2 * count))
 
 
 def detail_figures(comparison: Comparison) -> Iterator[Figure]:
@@ -281,8 +286,8 @@ def detail_figures(comparison: Comparison) -> Iterator[Figure]:
         f"The mean over seeds, in {len(table)} of {comparison.runs['dataset'].nunique()} datasets."
     )
     yield Figure("scores", "Each dataset", partial(scores, comparison), caption, _score_size(table))
-    caption = "The mean over seeds and other settings, with its standard error."
-    for parameter in _grids(comparison.runs):
+    caption = "The mean over the cases, with its standard error."
+    for parameter in _grids(_scored(comparison)):
         draw = partial(curve, comparison, parameter)
         yield Figure(parameter, f"Over {parameter}", draw, caption, size)
     for by, title in {"seconds": "Quality and time", "peak_mb": "Quality and memory"}.items():
@@ -297,9 +302,10 @@ def _ranking(comparison: Comparison, which: str | None) -> Ranking:
 
 
 def _scored(comparison: Comparison) -> pd.DataFrame:
-    if comparison.measure is None:
+    """The runs that the ranking counts."""
+    if comparison.measure is None or comparison.runs["case"].isna().all():
         raise InputError("No run has a score to plot.")
-    return comparison.runs
+    return comparison.runs.dropna(subset="case")
 
 
 def _differences(values: pd.Series) -> pd.Series:
@@ -321,14 +327,21 @@ def _grids(runs: pd.DataFrame) -> dict[str, tuple[str, pd.Series]]:
 
 
 def _best_first(comparison: Comparison, runs: pd.DataFrame, names: pd.Series) -> pd.Index:
-    means = runs["score"].groupby(names).mean()
+    means = _means(runs, names)
     return means.sort_values(ascending=comparison.better == "lower", kind="stable").index
+
+
+def _means(runs: pd.DataFrame, names: pd.Series) -> pd.Series:
+    """The mean score over the cases, as the ranking has it."""
+    by_case = runs["score"].groupby([names, runs["case"]]).mean()
+    return by_case.groupby(level=0).mean().mask(runs["score"].isna().groupby(names).any())
 
 
 def _score_table(comparison: Comparison) -> pd.DataFrame:
     runs = _scored(comparison)
     groups = runs.groupby(["dataset", "configuration"])
-    table = groups["score"].mean().where(groups[str(comparison.measure)].count() > 0).unstack()
+    is_scored = groups[[*comparison.measures]].count().sum(axis=1) > 0
+    table = groups["score"].mean().where(is_scored).unstack()
     names = _best_first(comparison, runs, runs["configuration"])[:_MOST_MINERS]
     return table.reindex(index=runs["dataset"].unique()[:_MOST_DATASETS], columns=names)
 

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from biquarry.model.figure import Figure
@@ -46,18 +47,34 @@ def as_image(figure: Figure) -> str:
 
 def as_svg(figure: Figure) -> bytes:
     """A figure as an SVG file, whose text the viewer sets in its own fonts."""
+    svg = io.BytesIO()
+    with _drawn(figure, {"svg.fonttype": "none", "svg.hashsalt": "biquarry"}) as canvas:
+        canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return svg.getvalue()
+
+
+def write_figures(figures: Iterable[Figure], path: Path) -> None:
+    """A PDF file with a page for each figure. Its fonts are TrueType, as journals ask."""
+    import matplotlib as mpl
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with mpl.rc_context({"pdf.fonttype": 42}), PdfPages(path) as pages:
+        for figure in figures:
+            with _drawn(figure, {}) as canvas:
+                pages.savefig(canvas)
+
+
+@contextmanager
+def _drawn(figure: Figure, settings: dict[str, Any]) -> Iterator[Any]:
     import matplotlib as mpl
     from matplotlib.figure import Figure as Canvas
 
-    svg = io.BytesIO()
-    own = {"svg.fonttype": "none", "svg.hashsalt": "biquarry"}
-    with mpl.rc_context(_style() | own), warnings.catch_warnings():
+    with mpl.rc_context(_style() | settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|constrained_layout not applied")
         canvas = Canvas(figure.size, layout="constrained")
         with drawing(canvas.subplots()) as ax:
             figure.draw(ax)
-        canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return svg.getvalue()
+        yield canvas
 
 
 def look(number: int) -> dict[str, Any]:

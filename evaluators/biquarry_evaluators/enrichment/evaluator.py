@@ -26,6 +26,7 @@ from biquarry import (
 )
 from biquarry.kit import Floats
 from biquarry_evaluators.enrichment.annotation import TASK, Annotation
+from biquarry_evaluators.enrichment.distinct import FIRST_PATTERNS, distinct_enrichment
 from biquarry_evaluators.enrichment.figures import figures_of
 from biquarry_evaluators.enrichment.sides import Sides
 from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, pattern_table, share
@@ -102,6 +103,11 @@ class Enrichment(GeneSetParams):
 
     name = "enrichment"
     measures = {
+        "distinct_enrichment": Measure(
+            "higher",
+            "The sum of F1 between the first 100 patterns and their best significant sets, with "
+            "each gene and set counted once. Larger patterns and copies do not raise it.",
+        ),
         "fraction_enriched": Measure("higher", "Patterns with a set at adjusted p < 0.05."),
         "fraction_enriched_random": Measure("neither", "The same for random genes, size for size."),
         "terms_enriched": Measure(
@@ -130,7 +136,9 @@ class Enrichment(GeneSetParams):
             for n in (1, (_RANDOM_LISTS - 1) // max(len(result.patterns), 1))
         )
         best_p, best_adjusted = sides.lowest(found.best_p), sides.lowest(found.best_adjusted)
+        first = Lists(lists.offsets[: np.sum(sides.patterns < FIRST_PATTERNS) + 1], lists.members)
         summary: dict[str, Any] = {
+            "distinct_enrichment": distinct_enrichment(annotation, first),
             "fraction_enriched": share(best_adjusted < ALPHA),
             "fraction_enriched_random": share(
                 sides.lowest(np.append(twin.best_adjusted, more.best_adjusted)) < ALPHA

@@ -38,6 +38,7 @@ class Traits(Evaluator):
     """
 
     name = "traits"
+    as_mined = True
     measures = {
         "trait_match": Measure(
             "higher",

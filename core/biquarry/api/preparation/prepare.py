@@ -30,6 +30,8 @@ from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Needs, Transform
 from biquarry.plugin.registry import registry
 
+COMMON_NEEDS = Needs.CENTRED | Needs.SPARSE | Needs.MIXED
+"""The needs for which data are prepared where all miners are to be judged on the same values."""
 _LEAST_DEPTH = 0.005  # of the median library: a failed one, whose few reads say nothing
 # Log ratios come normalised, and keep their zero unless their levels differ by this share of a
 # typical gene's spread. Published two-colour compendia reach 0.3.
@@ -59,7 +61,8 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         values = sampled(continuous_part(data))
         scale, extent = SCALES.get(options.scale) or recognise(values), extent_of(values)
 
-    are_cells = may_be_sparse and options.is_automatic and are_single_cells(data, scale)
+    could_be_cells = options.is_automatic and are_single_cells(raw, scale)
+    are_cells = may_be_sparse and could_be_cells
     if are_cells and not data.is_sparse:
         data = replace(data, matrix=Sparse.of(data.values))
     elif data.is_sparse and options.is_automatic and not are_cells and scale != "discrete values":
@@ -89,6 +92,7 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         "scale": scale,
         "extent": extent,
         "single_cells": are_cells,
+        "for_its_needs": _depends_on(needs, options, taken, could_be_cells),
         "steps": [step.name for step in taken],
         "params": {step.name: step.params() for step in taken if step.params()},
         "summary": f"{found}: {', '.join(phrases) or 'left the values as they are'}.",
@@ -99,6 +103,17 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
         record["design"] = {"groupings": groupings, "hash": design_digest(raw.design)}
     classes = {f"{step.kind}/{step.name}": type(step) for step in [*options.named_steps(), *taken]}
     return replace(data, raw=raw), Preparation(record, pd.DataFrame(columns), classes)
+
+
+def _depends_on(
+    needs: Needs, options: PreparationOptions, taken: list[Transform], are_cells: bool
+) -> bool:
+    """Whether the values may differ from those for COMMON_NEEDS."""
+    is_imputed = defaults.IMPUTE in {s.name for s in taken} - {
+        s.name for s in options.named_steps()
+    }
+    usual = Needs.SPARSE if are_cells else Needs.CENTRED
+    return is_imputed or (options.is_automatic and usual not in needs)
 
 
 def _with_design(data: Dataset, names: list[str]) -> Dataset:

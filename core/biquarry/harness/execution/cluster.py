@@ -1,24 +1,36 @@
-"""Doing steps on a Dask cluster. Everything that they need is sent, so no disk has to be shared."""
+"""Doing steps on a Dask cluster. Everything that they need is sent, so no disk has to be shared.
 
+No call waits for all workers, and none fetches from another, so a frozen worker holds up nothing
+but its own step, which is then sent elsewhere.
+"""
+
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
-from threading import Event, Lock
-from typing import Any
+from threading import Event
 
 from distributed import Client, KilledWorker
 
-from biquarry.harness.execution.dask_plugins import CleanupPlugin, ExperimentPlugin, perform
+from biquarry.harness.execution.dask_plugins import (
+    CleanupPlugin,
+    Lack,
+    Setup,
+    perform,
+    responsive_workers,
+)
 from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.steps import Step
 from biquarry.harness.planning.experiment import Limits
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
+from biquarry.plugin.imports import imported_files
 from biquarry.plugin.registry import PluginTexts
 
 _ATTEMPTS = 4
 _FIRST_WORKER_SECONDS = 600  # A batch queue may take this long to start the first worker.
+_POLL_SECONDS = 2
 
 
 class Cluster:
@@ -32,8 +44,9 @@ class Cluster:
         threads: int,
         limits: Limits,
     ) -> None:
-        contents = {str(path): path.read_bytes() for path in files if path.is_file()}
-        self._plugin = ExperimentPlugin(contents, plugins, threads, limits)
+        helpers = [file for path, text in plugins.items() for file in imported_files(path, text)]
+        contents = {str(path): path.read_bytes() for path in [*files, *helpers] if path.is_file()}
+        self._setup = Setup(contents, plugins, threads, limits)
         try:
             self._client = Client(address, set_as_default=False, timeout=10)
             self._client.wait_for_workers(1, _FIRST_WORKER_SECONDS)
@@ -42,22 +55,26 @@ class Cluster:
                 f"There is no Dask cluster with workers at {address}: {error}"
             ) from None
         self.n_slots = max(sum(self._client.nthreads().values()) // threads, 1)
-        self._sent: dict[str, Any] = {}
-        self._lock, self._closed = Lock(), Event()
+        self._closed = Event()
+        self._clean_up_later()
+        # The data go to each worker within a task, so that no worker depends on another.
+        warnings.filterwarnings("ignore", "Sending large graph")
 
     def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
-        """Do a step. It is sent again if its worker, or the worker that held its data, is lost."""
+        """Do a step. It is sent again if its worker is lost or stops answering."""
         task = partial(perform, self._client.id, step, key)
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             try:
-                future = self._client.submit(task, self._send(key, data), pure=False)
-                outcome: Outcome = future.result()
-                return outcome
+                if attempt:  # The connection may have been lost.
+                    self._clean_up_later()
+                answer = self._answer(task, self._client.run_on_scheduler(responsive_workers))
+                while isinstance(answer, Lack):
+                    sent = partial(task, data=data, setup=self._setup if answer.setup else None)
+                    answer = self._answer(sent, [answer.worker])
+                return answer
             except (CancelledError, KilledWorker, OSError):
                 if self._closed.is_set():
                     raise CancelledError from None
-                with self._lock:
-                    self._sent.clear()
         raise OSError(f"The cluster lost a run {_ATTEMPTS} times. Run again to resume.")
 
     def close(self) -> None:
@@ -65,13 +82,24 @@ class Cluster:
         self._closed.set()
         self._client.close()
 
-    def _send(self, key: str, data: Dataset) -> Any:
-        """The future of the cluster's copy of the data. The least recently used are released."""
-        with self._lock:
-            if not self._sent:  # This is the first step, or the connection may have been lost.
-                self._client.register_plugin(CleanupPlugin(self._client.id), self._client.id)
-                self._client.register_plugin(self._plugin, self._client.id)
-            self._sent[key] = self._sent.pop(key, None) or self._client.scatter(data, hash=False)
-            if len(self._sent) > 2 * self.n_slots + 1:
-                del self._sent[next(iter(self._sent))]
-            return self._sent[key]
+    def _clean_up_later(self) -> None:
+        self._client.register_plugin(CleanupPlugin(self._client.id), self._client.id)
+
+    def _answer(self, task: partial[Outcome | Lack], workers: list[str]) -> Outcome | Lack:
+        """Run a task on one of these workers, or on the first that joins if there are none."""
+        future = self._client.submit(task, pure=False, workers=workers or None)
+        while True:
+            try:
+                future.exception(_POLL_SECONDS)
+            except TimeoutError:
+                if self._closed.is_set() or not self._is_in_good_hands(future.key):
+                    future.release()
+                    raise CancelledError from None
+            else:
+                answer: Outcome | Lack = future.result()
+                return answer
+
+    def _is_in_good_hands(self, key: str) -> bool:
+        """Whether a worker that answers has the task or may get it, or no worker answers."""
+        ask = partial(self._client.run_on_scheduler, responsive_workers)
+        return bool(ask(task=key)) or not ask()

@@ -23,14 +23,14 @@ class RunInput:
     def __init__(self, dataset: PlannedDataset, seed: int, journal: Journal) -> None:
         self._load, self.fault = partial(dataset.load, seed), ""
         self.name = f"{dataset.name} {dataset.source and seed}"
-        cache_key = dataset.source_key and short_hash([dataset.source_key, seed], 24)
+        cache_key = dataset.source_key and short_hash([dataset.source_key, dataset.draw(seed)], 24)
         if cache_key and (known := journal.look_up(cache_key)):
             self.keys = DataKeys(*known)
             return
         try:
             self.keys = data_keys(self.data)
         except (InputError, PluginError) as fault:
-            self.keys, self.fault = DataKeys("", "", ""), str(fault)
+            self.keys, self.fault = DataKeys("", "", "", ""), str(fault)
         if cache_key and not self.fault:
             journal.write(cache_key, self.keys)
 
@@ -54,12 +54,21 @@ class Job:
         return f"{self.input.keys.whole} {self.input.name}", self.input.data
 
     @cached_property
+    def draw(self) -> int:
+        return self.dataset.draw(self.seed)
+
+    @property
+    def case(self) -> str:
+        """What the runs that are not independent have in common: a draw, or a file's values."""
+        return f"draw {self.draw}" if self.dataset.source else self.input.keys.values
+
+    @cached_property
     def key(self) -> str:
         """The cache key of the mining step: a hash of all that its result depends on."""
         sees_samples = self.configuration.miner.requirements() & SEES_SAMPLES
         keys, entry = self.input.keys, self.dataset.entry
         data = keys.labelled if sees_samples or entry.adjust_for else keys.blind
-        parts = [data, self.dataset.preparation_key, self.configuration.key, self.seed]
+        parts = [data, self.dataset.preparation_key, self.configuration.key, self.draw]
         return short_hash(parts, 16)
 
     @property

@@ -15,7 +15,7 @@ from biquarry.model.errors import InputError
 
 RUNS = "runs"
 _NAME = ".biquarry.journal"
-_KEPT = ("status", "message", "values", "seconds", "peak_mb", "warnings", "stamp")
+_KEPT = ("status", "message", "values", "seconds", "peak_mb", "warnings", "stamp", "size")
 
 
 class Journal:

@@ -22,6 +22,10 @@ class Outcome:
     result: store.Packed | None = None
     stamp: str = ""
     """A hash of the stored result, which ties cached scores to the files that were scored."""
+    size: int = 0
+    """The bytes of the stored result's tables, by which a damaged one is noticed at a glance."""
+    code: str = ""
+    """The hash of the code that the worker has for the step."""
 
     def under(self, limits: Limits) -> Self:
         """This outcome, or a `memory` or `timeout` outcome if it exceeds one of the limits."""

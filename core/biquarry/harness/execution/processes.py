@@ -24,10 +24,12 @@ def is_alive(pid: int) -> bool:
 
 
 def resident_bytes(processes: list[psutil.Process]) -> int:
+    """Forked processes share pages, so where the system can tell, each counts for its share."""
     total = 0
     for process in processes:
         with suppress(psutil.Error):
-            total += process.memory_info().rss
+            is_shared = len(processes) > 1 and sys.platform == "linux"
+            total += process.memory_full_info().pss if is_shared else process.memory_info().rss
     return total
 
 

@@ -13,10 +13,10 @@ from biquarry.harness.execution.jobs import Job
 from biquarry.harness.execution.journal import Journal
 from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.pool import Workers
-from biquarry.harness.execution.steps import Mining, Scoring
+from biquarry.harness.execution.steps import Mining, Scoring, Step
 from biquarry.harness.planning.plan import Plan
 from biquarry.io import store
-from biquarry.io.folder import short_hash
+from biquarry.io.folder import set_aside, short_hash
 from biquarry.model.errors import InputError
 from biquarry.model.runs import FAILED, SCORED
 
@@ -63,16 +63,24 @@ class Runner:
                 if (outcome := self.journal.recall(key)) is None:
                     assert mined.result
                     evaluator = self.plan.evaluators[name]
-                    step = Scoring(evaluator.name, evaluator.params(), job.seed, mined.result)
-                    outcome = workers.perform(step, *job.content)
+                    code = self.plan.evaluator_codes[name]
+                    step = Scoring(evaluator.name, evaluator.params(), job.draw, mined.result, code)
+                    outcome = _performed(step, job, workers)
                     self.journal.record(key, outcome)
                 scores[name] = outcome
         return self._row(job, mined, scores)
 
     def _recall_mining(self, job: Job) -> Outcome | None:
         mined = self.journal.recall(job.key)
-        is_stored = (self.folder / job.folder / store.MANIFEST).exists()
-        return mined if mined and (is_stored or mined.status not in SCORED) else None
+        if mined is None or mined.status not in SCORED:
+            return mined
+        folder = self.folder / job.folder
+        try:
+            if store.stored_size(folder) != mined.size:  # It may only have got an evaluation.
+                store.read_packed(folder)
+        except InputError:
+            return None
+        return mined
 
     def _stored(self, job: Job) -> Outcome | None:
         """The recorded outcome with its result, or None if the run must be mined (again)."""
@@ -85,17 +93,21 @@ class Runner:
             return None
 
     def _mine(self, job: Job, workers: Workers) -> Outcome:
-        miner = job.configuration.miner
-        step = Mining(miner.name, miner.params(), job.seed, job.dataset.preparing)
-        mined = workers.perform(step, *job.content)
+        miner, code = job.configuration.miner, job.configuration.code
+        step = Mining(miner.name, miner.params(), job.draw, job.dataset.preparing, code)
+        mined = _performed(step, job, workers)
         if mined.result:
             packed = replace(mined.result, record={**mined.result.record, "seconds": mined.seconds})
+            folder = self.folder / job.folder
             try:
-                store.write_packed(packed, self.folder / job.folder, overwrite=True)
-            except InputError as refusal:  # Someone has edited a file of the earlier result.
-                return Outcome("error", str(refusal))
+                store.write_packed(packed, folder, overwrite=True)
+            except InputError:  # A file of the earlier result is damaged, or has been edited.
+                log.warning(
+                    f"{folder} is not as it was written: it is now {set_aside(folder).name}."
+                )
+                store.write_packed(packed, folder, overwrite=True)
             # Mining again may give other patterns, so scores are cached by a hash of the result.
-            mined = replace(mined, stamp=packed.stamp)
+            mined = replace(mined, stamp=packed.stamp, size=store.stored_size(folder))
         self.journal.record(job.key, mined)
         return mined
 
@@ -130,7 +142,22 @@ class Runner:
             "miner_grid": _json(job.configuration.point),
             "dataset_grid": _json(job.dataset.point),
             "data_hash": job.input.keys.whole,
+            "draw": job.draw if job.dataset.source else None,
+            "case": job.case,
+            "split": job.dataset.entry.split,
         } | {f"{name}.{m}": value for name, s in scores.items() for m, value in s.values.items()}
+
+
+def _performed(step: Step, job: Job, workers: Workers) -> Outcome:
+    """A step's outcome, unless the worker's code is not that under which it would be cached."""
+    outcome = workers.perform(step, *job.content)
+    if outcome.code != step.code and (outcome.code or outcome.status not in FAILED):
+        raise InputError(
+            f"A worker has other code for {step.name!r} than this process, so its results are "
+            "refused. Install the same biquarry and plugins on every worker. If you have just "
+            "edited the code, run again."
+        )
+    return outcome
 
 
 def _json(params: Any) -> str:

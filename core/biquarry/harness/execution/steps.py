@@ -27,9 +27,14 @@ class Mining:
     params: Mapping[str, Any]
     seed: int
     preparing: Mapping[str, Any]
+    code: str
+    """The hash of the client's code, which the worker's must equal."""
+
+    def plugin(self) -> Miner:
+        return registry().create(Miner, self.name, self.params)
 
     def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
-        miner = registry().create(Miner, self.name, self.params)
+        miner = self.plugin()
         notes = list[tuple[int, str]]()
         run, options = Run(self.seed, threads), PreparationOptions.of(**self.preparing)
         for part in plugins_in(miner):
@@ -56,9 +61,13 @@ class Scoring:
     params: Mapping[str, Any]
     seed: int
     result: store.Packed
+    code: str
+
+    def plugin(self) -> Evaluator:
+        return registry().create(Evaluator, self.name, self.params)
 
     def __call__(self, data: Dataset, threads: int, clock: Callable[[], float]) -> Outcome:
-        evaluator = registry().create(Evaluator, self.name, self.params)
+        evaluator = self.plugin()
         result = store.unpack(self.result)
         try:
             evaluation = evaluate(result, data, evaluator, seed=self.seed, threads=threads)

@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Thread
 
@@ -13,6 +13,7 @@ from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.processes import is_alive, kill_group, take_own_peak
 from biquarry.harness.execution.steps import Step
 from biquarry.harness.execution.stopwatch import Stopwatch
+from biquarry.harness.planning.keys import PluginKeys
 from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError, NotApplicable, PluginError
 from biquarry.plugin.registry import PluginTexts, Registry, using
@@ -26,6 +27,7 @@ class _State:
     registry: Registry
     threads: int
     data: tuple[str, Dataset] | None = None
+    keys: PluginKeys = field(default_factory=PluginKeys)
 
 
 _state: _State
@@ -55,10 +57,18 @@ def perform(step: Step, key: str, data: Dataset | None) -> Outcome | None:
     if _state.data is None or _state.data[0] != key:
         return None
     take_own_peak()
-    with using(_state.registry), _state.watch.running():
-        outcome = _attempt(step, _state.data[1])
-        seconds = outcome.seconds or _state.watch.seconds
-    return replace(outcome, seconds=round(seconds, 4), peak_mb=round(take_own_peak() / 1e6, 1))
+    with using(_state.registry):
+        try:
+            code = _state.keys.code(step.plugin())
+        except InputError as fault:
+            return Outcome("error", str(fault))
+        if code != step.code:
+            return Outcome("error", code=code)
+        with _state.watch.running():
+            outcome = _attempt(step, _state.data[1])
+            seconds = outcome.seconds or _state.watch.seconds
+    peak_mb = round(take_own_peak() / 1e6, 1)
+    return replace(outcome, seconds=round(seconds, 4), peak_mb=peak_mb, code=code)
 
 
 def _attempt(step: Step, data: Dataset) -> Outcome:

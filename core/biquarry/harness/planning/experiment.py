@@ -4,7 +4,7 @@ import math
 import tomllib
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ByteSize, Field, PrivateAttr, model_validator
 
@@ -47,6 +47,9 @@ class DatasetEntry(GridEntry, ReadOptions, PreparationOptions):
 
     path: Path | None = None
     source: str | None = None
+    split: Literal["reporting", "tuning"] = Field(
+        default="reporting", description="Data for tuning choose the miners' grid points."
+    )
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -91,7 +94,9 @@ class Experiment(Settings):
     seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[0], min_length=1)
     plugins: list[Path] = []
     limits: Limits = Limits()
-    rank_by: str | None = Field(default=None, description="A measure, such as recovery.ce.")
+    rank_by: str | Annotated[list[str], Field(min_length=1)] | None = Field(
+        default=None, description="A measure, such as recovery.ce, or several."
+    )
     _base: Path = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
@@ -106,6 +111,8 @@ class Experiment(Settings):
     def _within_limits(self) -> Self:
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("seeds has a value twice")
+        if all(dataset.split == "tuning" for dataset in self.datasets):
+            raise ValueError("every dataset is for tuning, so none is left to report on")
         n_datasets, n_miners = (sum(e.n_points for e in es) for es in (self.datasets, self.miners))
         if (n_runs := n_datasets * n_miners * len(self.seeds)) > self.limits.runs:
             raise ValueError(

@@ -13,15 +13,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from biquarry.api import defaults
 from biquarry.api.provenance import versions
 from biquarry.io.folder import file_digest, short_hash
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.base import Plugin, plugins_in
+from biquarry.plugin.interfaces import Transform
+from biquarry.plugin.registry import registry
 
 
 class DataKeys(NamedTuple):
-    """The content of data: as most miners see it, with the sample sheet, and as judged."""
+    """The content of data: its values, as most miners see it, with the sheet, and as judged."""
 
+    values: str
     blind: str
     labelled: str
     whole: str
@@ -36,7 +40,8 @@ def data_keys(data: Dataset) -> DataKeys:
         data.truth.condition_bits.tolist(),
     ]
     sets = {name: list(genes) for name, genes in (data.gene_sets or {}).items()}
-    return DataKeys(blind, labelled, short_hash([labelled, truth or None, sets], 16))
+    whole = short_hash([labelled, truth or None, sets], 16)
+    return DataKeys(data.digest[:16], blind, labelled, whole)
 
 
 class PluginKeys:
@@ -47,10 +52,15 @@ class PluginKeys:
 
     def __call__(self, plugin: Plugin) -> str:
         files = {str(path): self._file(path) for path in plugin.files() if path.is_file()}
-        code = sorted([*map(self._code, set(_packages(plugin))), *files.values()])
+        code = [self.code(plugin), *sorted(files.values())]
         return short_hash(
             [plugin.name, replace_strings(plugin.params(), files), code, versions()], 16
         )
+
+    def code(self, plugin: Plugin) -> str:
+        """A hash of its code and of the preparation's, which is the same on any machine."""
+        step = registry().find(Transform, defaults.CENTER).__module__.partition(".")[0]
+        return short_hash(sorted(map(self._code, {step, *_packages(plugin)})), 16)
 
 
 def replace_strings(value: Any, texts: Mapping[str, str]) -> Any:
@@ -75,7 +85,7 @@ def _packages(plugin: Plugin) -> Iterator[str]:
 
 
 def _code(package: str) -> str:
-    """A hash of all Python files of a package, or of the text of a plugin file as it was loaded."""
+    """A hash of a package's Python files, or of a plugin file and its modules as loaded."""
     module = sys.modules[package]
     if hasattr(module, "__source__"):
         return hashlib.sha256(module.__source__).hexdigest()

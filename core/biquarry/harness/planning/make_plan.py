@@ -28,6 +28,8 @@ def make_plan(experiment: Experiment) -> Plan:
         evaluators[name] = registry().create(Evaluator, entry.name, entry.params, base)
     key = PluginKeys()
     datasets = [found for entry in experiment.datasets for found in _datasets(entry, base, key)]
+    if first := next((dataset for dataset in datasets if dataset.source), None):
+        datasets = [replace(d, is_first_source=_same_data(d, first)) for d in datasets]
     configurations = [
         found for entry in experiment.miners for found in _configurations(entry, base, key)
     ]
@@ -48,6 +50,7 @@ def make_plan(experiment: Experiment) -> Plan:
         experiment.rank_by,
     )
     _ = plan.rank_by  # This raises an InputError if the measure is unknown.
+    _ = plan.evaluator_keys, plan.evaluator_codes  # The code is hashed before any run starts.
     _check_inputs(plan)
     return plan
 
@@ -71,6 +74,11 @@ def _datasets(entry: DatasetEntry, base: Path, key: PluginKeys) -> Iterator[Plan
         )
 
 
+def _same_data(one: PlannedDataset, other: PlannedDataset) -> bool:
+    """Whether two datasets differ in their preparation at most."""
+    return (one.entry.source, one.entry.params) == (other.entry.source, other.entry.params)
+
+
 def _preparation_key(entry: DatasetEntry, base: Path, key: PluginKeys) -> str:
     """A hash of the options and of the steps' code. Any built-in step stands for them all."""
     steps = [*entry.named_steps(base), registry().create(Transform, defaults.CENTER, {})]
@@ -82,7 +90,9 @@ def _configurations(entry: MinerEntry, base: Path, key: PluginKeys) -> Iterator[
     for point in entry.points():
         given = entry.params | point
         miner = registry().create(Miner, entry.name, given, base)
-        yield Configuration(entry.alias or entry.name, miner, given, point, key(miner))
+        yield Configuration(
+            entry.alias or entry.name, miner, given, point, key(miner), key.code(miner)
+        )
 
 
 def _with_unique_names(datasets: list[PlannedDataset]) -> list[PlannedDataset]:

@@ -1,5 +1,6 @@
 """The plan of an experiment: its datasets, seeds, miners and evaluators, with grids expanded."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,13 +34,26 @@ class PlannedDataset:
     source_key: str = ""
     """The source's cache key, if its parameters and a seed fully determine the data."""
 
+    is_first_source: bool = False
+
+    def draw(self, seed: int) -> int:
+        """The seed of the source and of the runs, for one of the experiment's seeds.
+
+        With the same seed, two settings of a source would share their truth and their background,
+        and would not be independent cases. So only a first source without a grid keeps the seed.
+        """
+        if self.source is None or (self.is_first_source and not self.point):
+            return seed
+        given = [self.entry.source, self.entry.params | dict(self.point), seed]
+        return int(short_hash(json.dumps(given, sort_keys=True, default=str), 7), 16)
+
     def load(self, seed: int) -> Dataset:
-        """Read the file, or let the source generate data with this seed."""
+        """Read the file, or let the source generate data for this seed."""
         if self.source is None:
             assert self.entry.path is not None
             return read(self.entry.path, **self.entry.reading)
         with blaming(self.source):
-            return self.source.load(Run(seed))
+            return self.source.load(Run(self.draw(seed)))
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -55,7 +69,7 @@ class Configuration:
     """A miner with one set of parameters.
 
     `given` has the parameters that the experiment sets, `point` has those that come from the
-    grid, and `key` is the miner's cache key.
+    grid, `key` is the miner's cache key, and `code` the hash of its code.
     """
 
     name: str
@@ -63,6 +77,7 @@ class Configuration:
     given: Mapping[str, Any]
     point: Mapping[str, Any]
     key: str
+    code: str
 
     @property
     def label(self) -> str:
@@ -77,7 +92,7 @@ class Plan:
     seeds: Sequence[int]
     configurations: Sequence[Configuration]
     evaluators: Mapping[str, Evaluator]
-    asked_measure: str | None
+    asked_measure: str | list[str] | None
 
     def run_names(self) -> list[str]:
         """An id for each row of the table. It stays the same when data or code are edited."""
@@ -97,6 +112,11 @@ class Plan:
         key = PluginKeys()
         return {name: key(evaluator) for name, evaluator in self.evaluators.items()}
 
+    @cached_property
+    def evaluator_codes(self) -> dict[str, str]:
+        key = PluginKeys()
+        return {name: key.code(evaluator) for name, evaluator in self.evaluators.items()}
+
     @property
     def files(self) -> list[Path]:
         """The files that the plugins' parameters name."""
@@ -114,11 +134,13 @@ class Plan:
         }
 
     @property
-    def rank_by(self) -> list[str]:
+    def rank_by(self) -> Sequence[str | list[str]]:
         """The measures that may rank the miners, in order of preference."""
         directed = [column for column, way in self.better.items() if way != "neither"]
         if self.asked_measure is None:
             return sorted(directed, key=lambda c: not self.evaluators[c.rpartition(".")[0]].judges)
-        if self.asked_measure not in directed:
-            raise InputError(f"rank_by: {suggestion(self.asked_measure, directed)}")
-        return [self.asked_measure]
+        asked, known = self.asked_measure, [*directed, "seconds", "peak_mb"]
+        for name in [asked] if isinstance(asked, str) else asked:
+            if name not in known:
+                raise InputError(f"rank_by: {suggestion(name, known)}")
+        return [asked]

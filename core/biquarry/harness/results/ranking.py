@@ -1,53 +1,115 @@
-"""Ranks over independent cases, and their tests (Demsar 2006, JMLR 7:1)."""
+"""Ranking miners over independent cases, with the sizes and tests of their differences."""
+
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from biquarry.model.comparison import Ranking
+from biquarry.harness.results.significance import friedman_p, holm, signed_rank_p
+from biquarry.harness.results.verdict import verdict
+from biquarry.model.comparison import LEVEL, Ranking
 
-LEVEL = 0.05
-
-
-def ranks_of(scores: pd.DataFrame, failed: pd.DataFrame, better: str) -> pd.DataFrame:
-    """The ranks within each case, from 1. Failures tie for last place, behind every score."""
-    return scores.mask(failed).rank(axis=1, ascending=better == "lower", na_option="bottom")
+_DIGITS = 12  # of the largest score
 
 
-def rank(scores: pd.DataFrame, failures: pd.DataFrame, better: str) -> Ranking:
-    """Rank a table of cases x miners. `failures` has the share of runs without a score."""
-    from scipy import stats
+class Scores(NamedTuple):
+    """Tables of cases x miners."""
 
-    ranks = ranks_of(scores, failures == 1, better)
+    values: pd.DataFrame
+    """A failure has the worst score."""
+    failed: pd.DataFrame
+    """The share of runs without a score."""
+    unknown: pd.DataFrame
+    """The share of runs for which the worst score says nothing, as for the time of a crash."""
+
+    def of(self, miners: list[str]) -> "Scores":
+        return Scores(*(table[miners] for table in self))
+
+    def ranks(self, better: str) -> pd.DataFrame:
+        """The ranks within each case, from 1. Failures tie for last place, behind every score."""
+        known = _rounded(self.values).mask(self.failed == 1)
+        return known.rank(axis=1, ascending=better == "lower", na_option="bottom")
+
+
+def rank(scores: Scores, measure: str, better: str, check: Scores | None = None) -> Ranking:
+    """Rank the miners. A difference must also hold in `check`, where that has a score."""
+    from scipy.stats import studentized_range
+
+    values, ranks = scores.values, scores.ranks(better)
     n_cases, n_miners = ranks.shape
-    half_width = scores.sem() * stats.t.ppf(1 - LEVEL / 2, max(n_cases - 1, 1))
-    table = pd.DataFrame({"rank": ranks.mean(), "mean": scores.mean()})
-    table = table.assign(low=table["mean"] - half_width, high=table["mean"] + half_width)
-    table = table.assign(failed=failures.mean()).rename_axis("miner")
+    bounds = _bounds(values)
+    means = _with_interval(values, *bounds).mask(scores.unknown.any(), axis=0)
+    table = means.assign(failed=scores.failed.mean()).rename_axis("miner")
+    table.insert(0, "rank", ranks.mean())
     table = table.sort_values(["rank", "mean"], ascending=[True, better == "lower"], kind="stable")
-    pairs = pd.DataFrame(np.nan, table.index, table.index)
-    if n_cases < 2 or n_miners < 2:
-        return Ranking(table, scores[table.index], np.nan, np.nan, pairs)
-    # Friedman's statistic in the form that allows for ties, and for only two miners.
-    centred = ranks.to_numpy() - (n_miners + 1) / 2
-    statistic = (n_miners - 1) * np.sum(centred.sum(axis=0) ** 2) / (np.sum(centred**2) or 1)
-    error = np.sqrt(n_miners * (n_miners + 1) / (12 * n_cases))
-    gaps = np.abs(np.subtract.outer(table["rank"].to_numpy(), table["rank"].to_numpy())) / error
-    ranges, tail = _range_tail(n_miners)
-    pairs.iloc[:] = np.interp(gaps, ranges, tail)
-    critical = np.interp(-LEVEL, -tail, ranges) * error
-    friedman_p = float(stats.chi2.sf(statistic, n_miners - 1))
-    return Ranking(table, scores[table.index], friedman_p, float(critical), pairs)
+    overall, critical = np.nan, np.nan
+    if n_cases > 1 and n_miners > 1:
+        overall = friedman_p(ranks.to_numpy())
+        if check:
+            complete = check.ranks(better)[check.values.notna().all(axis=1)]
+            overall = max(overall, friedman_p(complete.to_numpy()))
+        error = np.sqrt(n_miners * (n_miners + 1) / (12 * n_cases))
+        critical = float(studentized_range.ppf(1 - LEVEL, n_miners, np.inf) * error)
+    differences = _differences(scores.of([*table.index]), better, check, bounds[1] - bounds[0])
+    # Among three or more miners, a pair differs only if Friedman's test says that any do.
+    adjusted = holm(differences["p"].to_numpy(float)).clip(overall if n_miners > 2 else 0)
+    differences["p_adjusted"] = adjusted if n_cases > 1 else np.nan
+    pairs = np.full((n_miners, n_miners), 1.0 if overall >= 0 else np.nan)
+    first, second = (
+        table.index.get_indexer(pd.Index(differences[side])) for side in ("better", "worse")
+    )
+    pairs[first, second] = pairs[second, first] = differences["p_adjusted"]
+    return Ranking(
+        table,
+        values[table.index],
+        overall,
+        critical,
+        pd.DataFrame(pairs, table.index, table.index),
+        differences,
+        verdict(table, differences, measure, n_cases),
+    )
 
 
-def _range_tail(n: int) -> tuple[np.ndarray, np.ndarray]:
-    """A grid of ranges, and for each the chance that n standard normal values span more.
+def _differences(scores: Scores, better: str, check: Scores | None, widest: float) -> pd.DataFrame:
+    """A row for each two miners, with the one that has the better mean first."""
+    sign, names = 1 if better == "higher" else -1, scores.values.columns
+    values = sign * _rounded(scores.values).to_numpy()
+    pairs = np.array([*combinations(range(len(names)), 2)], int).reshape(-1, 2)
+    is_reversed = np.diff(values.sum(axis=0)[pairs]) > 0
+    first, second = np.where(is_reversed, pairs[:, ::-1], pairs).T
+    gains = _rounded(pd.DataFrame(values[:, first] - values[:, second]))
+    p = np.array([*map(signed_rank_p, gains.to_numpy().T)])
+    if check:
+        values = sign * _rounded(check.values[names]).to_numpy()
+        again = _rounded(pd.DataFrame(values[:, first] - values[:, second])).fillna(0).to_numpy().T
+        p = np.maximum(p, [signed_rank_p(own) if own.sum() > 0 else 1 for own in again])
+    is_unknown = scores.unknown.any().to_numpy()
+    sizes = _with_interval(gains, -widest, widest).rename(columns={"mean": "difference"})
+    sizes.loc[is_unknown[first] | is_unknown[second]] = np.nan
+    counts = {"wins": (gains > 0).sum(), "ties": (gains == 0).sum(), "losses": (gains < 0).sum()}
+    miners = pd.DataFrame({"better": names[first], "worse": names[second]})
+    return miners.join(sizes).assign(**counts, p=p)
 
-    This is SciPy's `studentized_range` at infinite degrees of freedom, for all pairs at once.
-    """
-    from scipy.special import ndtr
 
-    ranges, lowest = np.linspace(0, 12, 1201), np.linspace(-10, 8, 361)
-    above = ndtr(-lowest)
-    inside = ndtr(-lowest) - ndtr(-lowest - ranges[:, None])
-    density = n * np.exp(-(lowest**2) / 2) / np.sqrt(2 * np.pi)
-    return ranges, np.trapezoid(density * (above ** (n - 1) - inside ** (n - 1)), lowest).clip(0, 1)
+def _with_interval(values: pd.DataFrame, lowest: float, highest: float) -> pd.DataFrame:
+    """Each column's mean, and its t interval within the bounds."""
+    from scipy.special import stdtrit
+
+    quantile = float(stdtrit(max(len(values) - 1, 1), 1 - LEVEL / 2))
+    mean, half = values.mean(), values.sem() * quantile
+    ends = {"low": (mean - half).clip(lowest), "high": (mean + half).clip(upper=highest)}
+    return pd.DataFrame({"mean": mean, **ends})
+
+
+def _bounds(values: pd.DataFrame) -> tuple[float, float]:
+    """Scores that are all within 0 and 1, or -1 and 1, are shares or correlations."""
+    lowest, highest = values.min().min(), values.max().max()
+    is_unit = lowest >= -1 and highest <= 1
+    return 0 if lowest >= 0 else -1 if is_unit else -np.inf, 1 if is_unit else np.inf
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """So that numbers which differ by rounding errors alone are tied."""
+    largest = np.nanmax(np.abs(table.to_numpy(float)), initial=0) or 1
+    return table.round(_DIGITS - int(np.ceil(np.log10(largest))))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from biquarry.api import log
 from biquarry.harness.results.comparison import compare
 from biquarry.io.export import write_tsv
 from biquarry.io.folder import (
@@ -16,6 +17,7 @@ from biquarry.io.folder import (
     publish,
     read_manifest,
     refuse_different,
+    set_aside,
     text_writer,
 )
 from biquarry.model.errors import InputError
@@ -27,7 +29,9 @@ _ATTRS = ("better", "rank_by")
 
 def check_folder(folder: Path, names: list[str], overwrite: bool) -> None:
     """Refuse to drop rows of an earlier table without `overwrite`. `names` are the planned runs."""
-    earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, EXACT, REPORT])
+    earlier = check_writable(folder / MANIFEST, [TABLE, RANKING, REPORT])
+    if not (earlier and EXACT in earlier["files"]):  # else a damaged one is set aside
+        check_writable(folder / MANIFEST, [EXACT])
     if earlier and not overwrite and not set(earlier["runs"]) <= set(names):
         raise refuse_different(folder)
 
@@ -41,6 +45,8 @@ def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
         TABLE: partial(write_tsv, runs),
         RANKING: partial(write_tsv, comparison.to_frame()),
     }
+    if (table := folder / EXACT).exists() and not is_ours(table, read_manifest(folder / MANIFEST)):
+        log.warning(f"{table} is not as it was written: it is now {set_aside(table).name}.")
     publish(
         folder / MANIFEST,
         {"runs": names, **{key: runs.attrs[key] for key in _ATTRS}},

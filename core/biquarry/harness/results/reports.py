@@ -25,7 +25,7 @@ def write_report(
     data: Dataset | str | PathLike[str] | None = None,
     *,
     evaluations: Sequence[Evaluation] = (),
-    measure: str | None = None,
+    measure: str | Sequence[str] | None = None,
     **reading: Any,
 ) -> Path:
     """Write `report.html` into the folder of a saved result or of an experiment.
@@ -39,7 +39,7 @@ def write_report(
         file that the result names is read again.
     evaluations : sequence of Evaluation, optional
         For a result, evaluations to show after those that are stored with it.
-    measure : str, optional
+    measure : str or list of str, optional
         For an experiment, the measure that ranks the miners, as for `compare`.
     **reading
         For a result, further options of `read`, such as `samples`.
