@@ -1,6 +1,7 @@
 """Small builders that many tests share."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -161,3 +162,37 @@ def matched_rand_index(groups, patterns):
 
     table = np.array([[adjusted_rand_score(g, c) for c in patterns.to_masks()[1]] for g in groups])
     return table[linear_sum_assignment(table, maximize=True)].sum() / len(groups)
+
+
+IMPORTER = """
+import biquarry as bq
+class First(bq.Miner):
+    name = "first"
+    def mine(self, data, run):
+        import sizes
+        return [bq.Pattern(data.genes[: sizes.N], data.conditions)]
+biquarry_miners = bq.hookimpl(lambda: [First])
+"""
+SCRIPT = """
+import sys, sizes
+genes = [line.split()[0] for line in open(sys.argv[1])][1 : sizes.N + 1]
+open(sys.argv[2], "w").write("\\t".join(["first", "", *genes]))
+"""
+
+
+def write_importers(folder, sizes):
+    """A plugin file and a script, which both get a size through two modules beside them."""
+    command = [sys.executable, "script.py", "{input}", "{output}"]
+    texts = {
+        "first.py": IMPORTER,
+        "script.py": SCRIPT,
+        "sizes.py": "from deep.inner import N",
+        "deep/inner.py": f"N = {sizes}",
+        "e.toml": "plugins = ['first.py']\ndatasets = [{source = 'planted'}]\n"
+        "evaluators = [{name = 'overview'}]\nminers = [{name = 'first'}, "
+        f"{{name = 'command', params = {{output = 'gmt', command = {command}}}}}]",
+    }
+    (folder / "deep").mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    return folder / "e.toml"

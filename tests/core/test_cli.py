@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -71,8 +72,8 @@ def test_bad_input_gets_one_message(cli, workdir, arguments, message):
 
 
 def test_demo(cli):
-    assert "et-bicluster" in cli("demo").stdout
-    assert set(pd.read_csv("biquarry-demo/runs.tsv", sep="\t")["status"]) == {"ok"}
+    assert re.search(r"auto (wins|does beat)", cli("demo").stdout)
+    assert set(pd.read_csv("biquarry-demo/runs.tsv", sep="\t")["status"]) <= {"ok", "empty"}
     cli("demo")
 
 

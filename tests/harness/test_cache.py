@@ -9,6 +9,7 @@ from biquarry.harness.execution.jobs import jobs_of
 from biquarry.harness.execution.journal import Journal
 from biquarry.harness.planning.experiment import Limits, read_experiment
 from biquarry.harness.planning.make_plan import make_plan
+from helpers import write_importers
 
 
 def test_only_what_has_changed_is_done_again(lab, cli):
@@ -64,3 +65,26 @@ def test_keys_follow_content(workdir, file, old, new, changed):
     before = keys()
     Path(file).write_text(Path(file).read_text().replace(old, new))
     assert {name for name, key in keys().items() if key != before[name]} == changed
+
+
+def test_editing_an_imported_module_repeats_the_runs(workdir):
+    for size in (7, 12):
+        runs = bq.run_experiment(write_importers(workdir / "code", size), "out")
+        assert runs["overview.max_genes"].tolist() == [size] * 2
+
+
+@pytest.mark.parametrize("name", ["patterns.parquet", "result.json"])
+def test_a_damaged_run_and_a_damaged_table_are_made_again(lab, name):
+    first = bq.run_experiment(lab.write(), "out")
+    for path in (Path("out", first["result"][0], name), Path("out/runs.parquet")):
+        path.write_bytes(path.read_bytes()[:50])
+    pd.testing.assert_frame_equal(
+        lab.timeless(bq.run_experiment("e.toml", "out")), lab.timeless(first)
+    )
+    assert len(lab.pids) == 2
+    assert len(bq.load("out/" + bq.load_runs("out")["result"][0]).patterns) == 1
+
+
+def test_forked_children_share_their_memory(lab):
+    well, forks = bq.run_experiment(lab.write(["well", "forks"]), "out")["peak_mb"]
+    assert forks < 1.3 * well

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ import psutil
 import pytest
 
 import biquarry as bq
+from helpers import write_importers
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")  # Dask's sockets
@@ -38,6 +40,9 @@ class LocalDask:
     @property
     def address(self):
         return json.loads((self.folder / "address.json").read_text())["address"]
+
+    def n_clients(self):
+        return self.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.clients))
 
     def plugins(self):
         """The names of the plugins on the scheduler, those that it gives out, and the workers'."""
@@ -134,3 +139,36 @@ def test_the_workers_end_the_runs_of_a_killed_client_and_no_others(lab, cluster)
     assert len(lab.pids) == 2
     lab.wait_for(lambda: cluster.plugins() == before)
     lab.wait_for(lambda: not any(cluster.folder.rglob("biquarry-*")))
+
+
+def test_a_frozen_worker_holds_up_no_run(lab, cluster):
+    frozen, _ = cluster.add_workers(2)
+    for process in frozen.children(True):
+        process.suspend()
+    runs = bq.run_experiment(lab.write(seeds=4), "out", scheduler=cluster.address)
+    assert runs["status"].tolist() == ["ok"] * 4
+    assert len(lab.pids) == 4
+
+
+def test_workers_get_the_modules_that_a_plugin_or_a_script_imports(lab, cluster):
+    file = write_importers(lab.folder / "code", 7)
+    with ThreadPoolExecutor(1) as background:
+        before = cluster.n_clients()
+        running = background.submit(bq.run_experiment, file, "out", scheduler=cluster.address)
+        lab.wait_for(lambda: cluster.n_clients() > before)
+        file.parent.rename("elsewhere")
+        cluster.add_workers(1)
+        assert running.result()["overview.max_genes"].tolist() == [7, 7]
+
+
+def test_a_worker_with_other_code_is_refused(lab, cluster, monkeypatch):
+    import biquarry_plugins
+
+    copy = shutil.copytree(biquarry_plugins.__path__[0], cluster.folder / "code/biquarry_plugins")
+    (copy / "newer.py").write_text("VERSION = 2")
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(copy.parent), prepend=os.pathsep)
+        cluster.add_workers(1)
+    with pytest.raises(bq.InputError, match="A worker has other code for 'unruly'"):
+        bq.run_experiment(lab.write(), "out", scheduler=cluster.address)
+    assert not lab.pids

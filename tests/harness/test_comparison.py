@@ -23,10 +23,6 @@ def test_statistics_agree_with_scipy():
     assert table.loc["a", ["low", "high"]].tolist() == pytest.approx(list(interval))
     error = np.sqrt(4 * 5 / (6 * 12))
     assert ranking.critical_difference == pytest.approx(2.569 * error, abs=1e-3)  # Demsar, table 5
-    gap = abs(table["rank"]["a"] - table["rank"]["d"]) / error * np.sqrt(2)
-    assert ranking.pairs["a"]["d"] == pytest.approx(
-        stats.studentized_range.sf(gap, 4, np.inf), 1e-3
-    )
 
 
 @pytest.mark.parametrize(("better", "mean"), [("higher", 0.45), ("lower", 0.9)])

@@ -62,7 +62,8 @@ def test_every_combination_runs_and_is_stored(experiment, tmp_path_factory, monk
     assert stored["enrichment.terms_enriched"].tolist()[:2] == [2, 0]
     for row in stored.itertuples():
         result = bq.load(f"out/{row.result}")
-        assert (len(result.patterns), result.provenance["seed"]) == (row.n_patterns, row.seed)
+        seed = row.seed if pd.isna(row.draw) else row.draw
+        assert (len(result.patterns), result.provenance["seed"]) == (row.n_patterns, seed)
         assert json.loads(row.params).items() <= result.provenance["params"].items()
 
 

@@ -72,6 +72,14 @@ class Unruly(bq.Miner):
     def leaves_a_child(self):
         self.note(subprocess.Popen(["sleep", "1000"], start_new_session=True).pid)
 
+    def forks(self):
+        for _ in range(4):
+            if not os.fork():
+                time.sleep(0.7)
+                os._exit(0)
+        for _ in range(4):
+            os.wait()
+
     def invents(self):
         return [bq.Pattern(["no such gene"], [])]
 
@@ -95,6 +103,18 @@ def slow_kernel():
     return bq.kit.kernel(lambda: helper())
 
 
+class Salted(bq.Miner):
+    """A random pattern. Its copies differ only in a salt."""
+
+    name = "salted"
+    salt: int = 0
+
+    def mine(self, data, run):
+        rng = np.random.default_rng([run.seed, self.salt])
+        rows, columns = (rng.permutation(ids) for ids in (data.genes, data.conditions))
+        return [bq.Pattern(rows[:60], columns[:15])]
+
+
 class Fragile(bq.Evaluator):
     name = "fragile"
 
@@ -102,5 +122,5 @@ class Fragile(bq.Evaluator):
         os._exit(4)
 
 
-biquarry_miners = bq.hookimpl(lambda: [Unruly])
+biquarry_miners = bq.hookimpl(lambda: [Unruly, Salted])
 biquarry_evaluators = bq.hookimpl(lambda: [Fragile])
