@@ -78,7 +78,7 @@ def test_the_groups_of_an_experiment_are_no_families(form):
     ],
 )
 def test_bounds_and_statistics_are_no_samples(form):
-    assert_is(read(TPM, named(0.9 * TPM, form)), TPM)
+    assert_is(read(TPM, named(0.9 * TPM if "_conf" in form else P, form)), TPM)
 
 
 def test_fold_changes_are_the_matrix_only_if_there_is_no_other():
@@ -92,6 +92,7 @@ FAMILIES = {
     "by prefix": (named(COUNTS, "raw.{}"), named(TPM, "norm.{}")),
     "one without a name": (COUNTS, named(TPM, "{} FPKM")),
     "one within the other": (named(COUNTS, "{}_count"), named(TPM, "{}_norm_count")),
+    "in one word": (named(COUNTS, "{}Count"), named(TPM, "{}FPKM")),
     "scaled copies": (named(COUNTS, "a {}"), named(TPM, "b {}")),
     "logged copies": (COUNTS, named(np.log2(COUNTS + 1).round(3), "{}.1")),
     "unrelated": (named(LOGS, "{}:x"), named(P, "{}:y")),
@@ -104,6 +105,8 @@ def test_the_advice_on_families_leads_to_each_of_them(case):
     with pytest.raises(bq.InputError, match="2 columns for each of 6 samples") as refusal:
         read(*parts)
     patterns = [shlex.split(p)[0] for p in re.findall("--columns (.+?) for", str(refusal.value))]
+    every = shlex.split(str(refusal.value).rpartition("--columns")[2][:-1])[0]
+    assert len(read(*parts, columns=every).conditions) == 12
     for pattern, part in zip(patterns, parts, strict=True):
         assert_is(read(*parts, columns=pattern), part)
     assert_is(read(*parts, samples=pd.DataFrame({"sample": parts[1].columns})), parts[1])
@@ -262,3 +265,25 @@ def test_a_folder_of_parquet_parts():
     for number in range(20):
         LOGS[20 * number :][:20].to_parquet(f"parts/part.{number}.parquet")
     assert_is(bq.read("parts"), LOGS)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "a_1 a_2 a_3 FDR_1 FDR_2 FDR_3",
+        "lo_1 lo_2 lo_3 hi_1 hi_2 hi_3",
+        "a b c a_total b_total c_total",
+    ],
+)
+def test_groups_may_be_named_like_statistics(names):
+    assert_is(read(frame := COUNTS.set_axis(names.split(), axis=1)), frame)
+
+
+@pytest.mark.parametrize("name", ["SD", "SARS-CoV-2", "P"])
+def test_a_sample_with_decimals_may_have_a_short_name(name):
+    assert_is(read(frame := COUNTS.assign(**{name: RNG.poisson(2 ** LOGS["gut"]) + 0.5})), frame)
+
+
+def test_sums_means_and_row_numbers_are_no_samples():
+    assert_is(read(LOGS.assign(mean_a=LOGS.iloc[:, :3].mean(axis=1), Rank=range(1, 401))), LOGS)
+    assert_is(read(COUNTS.assign(total_counts=COUNTS.sum(axis=1))), COUNTS)

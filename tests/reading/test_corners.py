@@ -52,7 +52,7 @@ SET_FILES = {
     "equal.tsv": [[term, "", *genes] for term, genes in SETS.items()],
     "columns.gmx": [[*SETS], ["na", "na"], *zip(*SETS.values(), strict=True)],
     "columns.txt": [
-        [*SETS, "x", "y"],
+        [*SETS, "one", "two"],
         *([*row, *row] for row in zip(*SETS.values(), strict=True)),
     ],
 }
@@ -251,3 +251,12 @@ def test_a_terminal_without_unicode():
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     line = [sys.executable, "-m", "biquarry", "inspect", "m.tsv", "--samples", "s.csv"]
     assert rb"t\xe9moin" in subprocess.check_output(line, env=os.environ | plain)
+
+
+def test_sets_named_after_genes_are_not_columns_and_a_wide_table_is_no_gmt():
+    rows = [["AHR", "na", "X1", "X2"], *([gene, "na", *GENES[:2]] for gene in GENES[2:])]
+    for name in ("a.gmt", "a.txt"):
+        assert len(bq.read_gene_sets(write(name, rows), ids=GENES)) == 5
+    rows = [["Probe", "colour", "kME", "p"], *([gene, "blue", 0.9, 0.01] for gene in GENES)]
+    with pytest.raises(bq.InputError, match="term_column"):
+        bq.read_gene_sets(write("b.txt", rows), ids=GENES)

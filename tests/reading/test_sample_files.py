@@ -44,6 +44,7 @@ PROGRAMS = {
         "{id}|1;1|2;3|4;5|+;+|9|{n}",
         "",
     ),
+    "miRNA": ("{}.mirnas.txt", "miRNA_ID|read_count|per_million|cross\n", "{id}|{n}|1.5|N", ""),
     "StringTie": (
         "{}/gene_abund.tab",
         "Gene ID|Gene Name|Reference|Coverage|FPKM|TPM\n",
@@ -155,7 +156,7 @@ def test_rows_are_joined_by_id_and_not_by_place():
         (lambda: write("salmon", COUNTS[["s2"]][:50]), "'s2' lacks 10 of the 60 ids"),
         (lambda: Path("out/s2/quant.sf").write_text(""), "s2/quant.sf is empty"),
         (lambda: write("salmon", COUNTS[["s2"]], row="{id}\t9"), "s2/quant.sf cannot be read"),
-        (lambda: write("STAR"), "salmon.*STAR.*--file"),
+        (lambda: write("STAR"), "--file.*salmon.*STAR"),
     ],
 )
 def test_a_doubtful_folder_is_refused(damage, message):
@@ -178,5 +179,43 @@ def test_assembled_ids_and_two_quantities_are_not_joined():
     with pytest.raises(bq.InputError, match="numbered anew"):
         bq.read("out")
     paths = write("HTSeq", name="{}.counts.txt") + write("HTSeq", COUNTS / 7, name="{}.fpkm.txt")
-    with pytest.raises(bq.InputError, match="2 columns for each of 3 samples"):
+    with pytest.raises(bq.InputError, match=r"--file '\*\.counts\.txt'"):
         bq.read(paths)
+    assert_counts(bq.read("out", files=["*.counts.txt"]))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: ("100 GFF lines processed.\n\n" + text).encode(),
+        lambda text: text.replace("\n", "\t\n").encode(),
+        lambda text: text.replace("\t", ";").replace("\n", "\n  \n", 3).encode(),
+        lambda text: text.encode("utf-16"),
+    ],
+)
+def test_one_file_that_was_saved_again(change):
+    path = write("old HTSeq")[1]
+    path.write_bytes(change(path.read_text()))
+    Path("out/groups.txt").write_text("s1\t1\ns2\t2\n")
+    assert_counts(bq.read("out"))
+
+
+@pytest.mark.parametrize(("kept", "message"), [(0.7, "cut short"), (0, "empty or damaged")])
+def test_a_damaged_file_of_counts_is_refused(kept, message):
+    lines = (path := write("old HTSeq")[1]).read_text().splitlines(True)
+    path.write_text("".join(lines[: int(kept * len(lines))]) or "Killed")
+    with pytest.raises(bq.InputError, match=message):
+        bq.read("out")
+
+
+def test_names_keep_their_decimals():
+    counts = COUNTS.set_axis(["0.5h", "1.5h", "2.5h"], axis=1)
+    write("old HTSeq", counts, name="{}.txt")
+    assert_counts(bq.read("out"), counts)
+
+
+def test_a_table_of_transcripts_has_other_columns_too():
+    write("salmon")
+    rows = "".join(f"{n},{name},protein_coding,G{n // 30}\n" for n, name in enumerate(IDS))
+    Path("map.csv").write_text(",tx,gene_biotype,ens_gene\n" + rows)
+    assert list(bq.read("out", tx2gene="map.csv").genes) == ["G0", "G1"]

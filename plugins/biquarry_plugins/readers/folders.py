@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 _DEEPEST = 4  # folders below the given one
@@ -29,7 +30,7 @@ def sample_names(paths: Sequence[Path], by_folder: bool) -> list[str]:
     """The files' names without their common ending or, if those repeat, what differs in paths."""
     names = [re.sub(r"\.(gz|bz2|zst)$", "", path.name) for path in paths]
     ending = os.path.commonprefix([name[::-1] for name in names])[::-1]
-    n_cut = len(ending) - ending.index(".") if "." in ending else 0
+    n_cut = len(re.sub(r"^.*?(?=\.\D|$)", "", ending, count=1))  # The point of 0.5 stays.
     stems = [name[: len(name) - n_cut] for name in names]
     stems = [_TOOL_WORDS.sub("", stem) or stem for stem in stems]
     folders = [path.parent for path in paths]
@@ -37,5 +38,8 @@ def sample_names(paths: Sequence[Path], by_folder: bool) -> list[str]:
         return stems
     parts = [[*folder.parts, stem] for folder, stem in zip(folders, stems, strict=True)]
     parts = [own[:-1] for own in parts] if len({*folders}) == len(paths) else parts
-    common = set.intersection(*map(set, parts))
-    return ["/".join(part for part in own if part not in common) or own[-1] for own in parts]
+    is_common = [len({*column}) == 1 for column in zip_longest(*parts)]
+    return [
+        "/".join(part for part, same in zip(own, is_common, strict=False) if not same) or own[-1]
+        for own in parts
+    ]

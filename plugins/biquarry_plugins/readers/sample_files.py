@@ -1,10 +1,8 @@
 """A folder with a file for each sample, joined into one table."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +10,9 @@ import pyarrow as pa
 
 from biquarry import InputError, Reader, ReadOptions, Run, Table, examples, suggestion
 from biquarry.kit import Floats
-from biquarry_plugins.readers.folders import files_in, natural_order, sample_names
-from biquarry_plugins.readers.quantifiers import GDC, PLAIN, Layout, Program, layout_of
+from biquarry_plugins.readers.folders import sample_names
+from biquarry_plugins.readers.quantifiers import GDC, PLAIN, Layout, Program
+from biquarry_plugins.readers.sample_choice import samples_in
 
 _STRANDED = 0.8  # of the reads are on one strand; without a strand, about half are
 _TALLIES = 4  # rows of unassigned reads, with which STAR starts
@@ -40,7 +39,7 @@ class SampleFiles(Reader):
         return path.is_dir()
 
     def read(self, path: Path, options: ReadOptions) -> Table:
-        layouts, notes = _chosen(path, options)
+        layouts, notes = samples_in(path, options)
         files = [*layouts]
         program = layouts[files[0]].program
         first, symbols = _read(files[0], layouts[files[0]], options, with_symbols=True)
@@ -65,69 +64,15 @@ class SampleFiles(Reader):
             [*leading, *names],
             [*(pa.array([*own], pa.string()) for own in leading.values()), *map(pa.array, columns)],
             id_position=0,
-            n_leading=None if program is PLAIN else len(leading),
+            n_leading=len(leading),
             notes=[summary, *notes, *more],
         )
-
-
-def _chosen(folder: Path, options: ReadOptions) -> tuple[dict[Path, Layout], list[str]]:
-    """The samples' files, all of one kind, and a note on folders that have none."""
-    named = sorted({*_matches(folder, options.files)}, key=natural_order)
-    files = [*dict.fromkeys(file for each in named or [folder] for file in files_in(each))]
-    kinds: defaultdict[Program, dict[Path, Layout]] = defaultdict(dict)
-    for file in files:
-        if layout := layout_of(file):
-            kinds[layout.program][file] = layout
-    programs = [program for program in kinds if program is not PLAIN] or [*kinds]
-    if not programs:
-        raise InputError(
-            "It has no output of 10x, and no files that quantify one sample each. To read a table "
-            "of all samples, name that file."
-        )
-    if len(programs) > 1:
-        found = (f"{p.name} ({min(kinds[p]).relative_to(folder)})" for p in programs)
-        raise InputError(
-            f"It has the outputs of {' and '.join(found)}. Choose one kind with --file, as in "
-            f"--file '*{''.join(min(kinds[programs[0]]).suffixes[-2:])}'."
-        )
-    chosen = kinds[programs[0]]
-    # salmon, RSEM and Cufflinks may write a file of genes beside that of transcripts.
-    of_genes = {file for file in chosen if re.search(r"(^|[._])genes[._]", file.name)}
-    if 0 < len(of_genes) < len(chosen):
-        chosen = {f: own for f, own in chosen.items() if (f in of_genes) != bool(options.tx2gene)}
-    names = {file.name for file in chosen}
-    endings = {"".join(file.suffixes) for file in chosen}
-    for file in (file for file in files if file not in kinds[programs[0]]):
-        is_alike = (
-            len(endings) == 1 and file.name.endswith(min(endings)) and not file.stat().st_size
-        )
-        if file in named or file.name in names or is_alike:
-            raise InputError(f"{file} is empty, or no file of {programs[0].name} like the others.")
-    if len(chosen) < 2:
-        raise InputError(f"It holds one sample, {min(chosen)}. Give the folder that holds all.")
-    tops = {file.relative_to(folder).parts[0] for file in chosen}
-    others = [f.name for f in sorted(folder.iterdir()) if f.name not in tops and f.name[0] != "."]
-    is_nested = all((folder / top).is_dir() for top in tops)
-    others = [name for name in others if (folder / name).is_dir() == is_nested and not named]
-    suffixes = tuple({file.suffix for file in chosen})
-    others = [name for name in others if is_nested or name.endswith(suffixes)]
-    return chosen, [f"Left out, as no such output: {examples(others, 10)}."] * bool(others)
-
-
-def _matches(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    found = []
-    for pattern in patterns:
-        if not pattern or Path(pattern).is_absolute():
-            raise InputError(f"--file takes a pattern within the folder, not {pattern!r}.")
-        if not (own := [*folder.glob(pattern)] or [*folder.rglob(pattern)]):
-            raise InputError(f"No file in it matches {pattern!r}.")
-        found += own
-    return found
 
 
 def _read(
     path: Path, layout: Layout, options: ReadOptions, with_symbols: bool = False
 ) -> tuple[_Sample, pa.ChunkedArray | None]:
+    import pyarrow.compute as pc
     from pyarrow import csv
 
     header, program = layout.header, layout.program
@@ -145,15 +90,20 @@ def _read(
                 use_threads=False,
                 skip_rows=layout.n_skipped,
                 column_names=header,
-                encoding=options.encoding,
+                encoding=layout.encoding,
             ),
-            csv.ParseOptions(delimiter=layout.delimiter),
+            csv.ParseOptions(delimiter=layout.delimiter, invalid_row_handler=_if_blank),
             csv.ConvertOptions(column_types=types, include_columns=[*types]),
         )
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"{path} cannot be read. Is it cut short? {str(error)[:200]}") from None
+    table = table.filter(pc.not_equal(table[ids], ""))
     values = np.array([table[name].to_numpy() for name in wanted])
     return _Sample(table[ids], values), table[symbols[0]] if symbols else None
+
+
+def _if_blank(row: Any) -> str:
+    return "error" if row.text.strip() else "skip"
 
 
 def _strand(samples: Sequence[_Sample], names: Sequence[str]) -> tuple[int, str]:
@@ -200,7 +150,8 @@ def _aligned(
         n_lacking[name] = int(np.sum(~is_listed))
     worst = max(n_lacking, key=n_lacking.__getitem__)
     lack = f"{worst!r} lacks {n_lacking[worst]:,} of the {len(union):,} ids"
-    if n_lacking[worst] > (0 if program.lists_all else len(union) / 2):
+    is_htseq = pc.any(pc.ends_with(union, "no_feature")).as_py()
+    if n_lacking[worst] > (0 if program.lists_all or is_htseq else len(union) / 2):
         raise InputError(f"{lack}. Is a file cut short, or made with another annotation?")
     note = f"Ids that a file lacks are missing values there. At most, {lack}."
     return pd.Index(union.to_pylist(), dtype=object), columns, [note] * bool(n_lacking[worst])

@@ -13,8 +13,11 @@ _ID = re.compile(
     r"|spot|(gene|probe|feature|spot) (no|num|number)|transcript cluster"
 )
 _FOLD_CHANGE = r"log(2|10)? ?fc|(log(2|10)? ?)?fold ?change"
-_SUMMARY = r"base ?mean[a-z]?|ave ?expr|lfcse|fdr|p ?adj(ust(ed)?)?|(adj )?[pq] ?val(ues?)?"
-STATISTIC = re.compile(rf"base ?mean.*|log ?cpm|fc|s ?val(ue)?|{_FOLD_CHANGE}|{_SUMMARY}")
+_SUMMARY = r"base ?mean[a-z]?|ave ?expr|lfcse"
+_PROBABILITY = r"fdr|p ?adj(ust(ed)?)?|(adj )?[pq] ?val(ues?)?"
+STATISTIC = re.compile(
+    rf"base ?mean.*|log ?cpm|fc|s ?val(ue)?|{_FOLD_CHANGE}|{_SUMMARY}|{_PROBABILITY}"
+)
 CHROMOSOME = re.compile(r"chr|chrom|chromosome( name)?|seqnames?|contig|scaffold")
 _ANNOTATION = re.compile(
     r".*(entrez|ensembl|refseq|unigene|ncbi|symbol|description|biotype).*|locus( tag| link)?"
@@ -24,17 +27,18 @@ _ANNOTATION = re.compile(
 )
 # These are searched for within a name, beside the name of a sample or of a contrast.
 FOLD_CHANGE = re.compile(rf"\b({_FOLD_CHANGE})\b")
+PROBABILITY = re.compile(rf"\b({_PROBABILITY})\d*\b")
 UNCERTAINTY = re.compile(
     rf"\b({_SUMMARY}|detection ?(p ?val(ue)?|score)?|conf (lo|hi)|ci (lower|upper)"
     r"|(lower|upper) bound|n ?beads|narrays|(bead|array)? ?std ?(err(or)?|dev)|stdev)\d*\b"
 )
 _QUANTITY = (
-    r"(raw|read|expected|est|norm|normali[sz]ed)? ?counts?|(num)?reads|[frt]pk?m|cpm|abundance"
-    r"|(avg |lfq )?(signal|intensity)|ibaq|peptides|normali[sz]ed|(un)?stranded|cov(erage)?"
+    r"(raw|read|expected|est|norm|normali[sz]ed)? ?counts?|(num ?)?reads|[frt]pk?m|cpm|abundance"
+    r"|(avg |lfq )?(signal|intensity)|ibaq|peptides|normali[sz]ed|(un)?stranded|coverage"
 )
 QUANTITY = re.compile(rf"\b({_QUANTITY})\b")
 _QUALIFIER = (
-    r"raw|norm|log2?|uq|conf|lo|hi|first|second|forward|reverse|fwd|rev|(anti)?sense|unique|total"
+    r"cov|raw|norm|log2?|uq|conf|lo|hi|first|second|forward|reverse|fwd|rev|(anti)?sense|unique|total"
     r"|per|million|mirna|mapped|scaled|estimate|isopct|value|gene"
 )
 _ONLY_QUANTITY = re.compile(rf"(({_QUANTITY}|{_QUALIFIER})( |$))+")
@@ -44,6 +48,11 @@ _ONLY_QUANTITY = re.compile(rf"(({_QUANTITY}|{_QUALIFIER})( |$))+")
 def normalised_name(name: str) -> str:
     """A name in lower case, with one space for each run of punctuation."""
     return re.sub(r"[\W_]+", " ", name).strip().lower()
+
+
+def words_of(name: str) -> str:
+    """As `normalised_name`, with a space before a quantity in a name such as S1Count or S1FPKM."""
+    return normalised_name(re.sub(r"(?<=\w)(?=Count|Reads|[FR]PKM|[CT]PM)", " ", name))
 
 
 def name_pattern(name: str) -> str:

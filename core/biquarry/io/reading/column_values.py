@@ -52,16 +52,36 @@ class Samples:
     def is_unlike(self, column: Floats) -> bool:
         """Whether a column has another distribution, and is unrelated to them.
 
-        A shallow or dim sample still ranks the genes as the others do, and a failed one is mostly
-        zeros, so neither is unlike them.
+        A shallow or dim sample still ranks the genes as the others do, and a failed one or a
+        blank has many zeros, so neither is unlike them.
         """
         seen = column[~np.isnan(column)]
-        if len(seen) < _FEWEST_ROWS or np.mean(seen == 0) > 0.5:
+        if len(seen) < _FEWEST_ROWS or np.mean(seen == 0) > (0.5 if (seen % 1).any() else 0.02):
             return False
         if np.median(self._ranks @ _standard_ranks(column[None])[0]) > _UNRELATED:
             return False
         distance = np.median([_distance(seen, other) for other in self._values])
         return bool(distance > (_DIFFERENT if self._are_levels else _APART))
+
+    def resembles(self, column: Floats) -> bool:
+        """Whether a column has about the distribution of one of them."""
+        seen = column[~np.isnan(column)]
+        return min(_distance(seen, other) for other in self._values) < _DIFFERENT / 2
+
+
+def is_combination(column: Floats, others: Floats) -> bool:
+    """Whether a column is a sum or a mean of some others, but for rounding."""
+    is_seen = np.isfinite(column + others.sum(axis=0))
+    column, others = column[is_seen], others[:, is_seen].T
+    if len(column) < max(_FEWEST_ROWS, 2 * others.shape[1]):
+        return False
+    left = column - others @ np.linalg.lstsq(others, column)[0]
+    return bool(np.linalg.norm(left) < 1e-3 * np.linalg.norm(column - column.mean()))
+
+
+def are_probabilities(values: Floats) -> bool:
+    seen = values[~np.isnan(values)]
+    return bool(((seen >= 0) & (seen <= 1)).all())
 
 
 def are_copies(first: Floats, second: Floats) -> bool:

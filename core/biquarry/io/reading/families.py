@@ -16,6 +16,7 @@ from biquarry.io.reading.column_names import (
     name_pattern,
     names_no_sample,
     normalised_name,
+    words_of,
 )
 from biquarry.io.reading.column_values import Samples, are_copies, some_rows
 from biquarry.model.errors import InputError, examples
@@ -27,29 +28,50 @@ _COMPARED = 6  # samples of each family, and families
 _MOST_KINDS = 30  # of number, in one sample's file
 _MOST_SPLITS = 20  # of the header into families, whose values are compared
 # The measurement that MaxQuant, GenomeStudio and Cuffdiff define, by a column that marks each.
-_DEFINED = {"protein ids": "lfq intensity", "targetid": "avg signal", "tracking id": "fpkm"}
+_DEFINED = {
+    "lfq intensity": "protein ids",
+    "reporter intensity corrected": "protein ids",
+    "intensity": "protein ids",
+    "avg signal": "targetid",
+    "fpkm": "tracking id",
+}
 
 
 def one_quantity(table: Table, columns: list[int], sample_ids: Collection[str]) -> list[int]:
     """The columns, or the family of them that holds the measurement. Raises if that is unclear."""
     families = next(_quantities(table, columns), None)
     if families is None:
+        _refuse_copies_of_one_name(table, columns)
         return columns
     listed = [own for own in families.values() if any(table.header[i] in sample_ids for i in own)]
     if len(listed) > 1:
         return columns
     marks = {*map(normalised_name, table.header)}
-    defined = [families[q] for mark, q in _DEFINED.items() if mark in marks and q in families]
+    defined = [families[q] for q, mark in _DEFINED.items() if mark in marks and q in families]
     if listed or defined:
         return sorted([*listed, *defined][0])
     choices = [
         f"--columns {shlex.quote(_pattern(table.header, own))} for {table.header[own[0]]!r}"
         for own in families.values()
     ]
+    every = shlex.quote(_pattern(table.header, columns))
     raise InputError(
         f"It has {len(choices)} columns for each of {_n_samples(families)} samples. Choose "
-        f"one kind: {', or '.join(choices)}. Counts are the best choice where there are any."
+        f"one kind: {', or '.join(choices)}. If all are samples, give --columns {every}."
     )
+
+
+def _refuse_copies_of_one_name(table: Table, columns: Sequence[int]) -> None:
+    by_name: defaultdict[str, list[int]] = defaultdict(list)
+    for position in columns:
+        by_name[table.header[position]].append(position)
+    if len(by_name) > 1 and all(len(own) > 1 for own in by_name.values()):
+        some = [*by_name.values()][:_COMPARED]
+        if are_copies(*(some_rows(table, [own[side] for own in some]) for side in (0, 1))):
+            raise InputError(
+                "Every sample's name stands above its values and again above a copy on another "
+                "scale. Delete one of the two kinds of column."
+            )
 
 
 def _quantities(table: Table, columns: Sequence[int]) -> Iterator[Families]:
@@ -58,7 +80,7 @@ def _quantities(table: Table, columns: Sequence[int]) -> Iterator[Families]:
         named = [name for name in families if QUANTITY.search(name)]
         # In wt_counts and ko_counts, the quantity is the same.
         is_same = len({QUANTITY.findall(name)[0] for name in named}) == 1
-        is_varied = all(not name or names_no_sample(name) for name in families)
+        is_varied = named and all(not name or names_no_sample(name) for name in families)
         if is_varied or (not is_same and 2 * len(named) > len(families)):
             yield families
     for families in splits[:_MOST_SPLITS]:
@@ -77,7 +99,7 @@ def _n_samples(families: Families) -> int:
 
 def _splits(header: Sequence[str], columns: Sequence[int]) -> Iterator[Families]:
     """Each way in which two or more families repeat the same two or more names."""
-    whole = {normalised_name(header[i]): i for i in columns}
+    whole = {words_of(header[i]): i for i in columns}
     for is_prefix in (True, False):
         members: defaultdict[str, dict[str, int]] = defaultdict(dict)
         families_of: defaultdict[str, set[str]] = defaultdict(set)
@@ -118,7 +140,9 @@ def _pattern(header: Sequence[str], own: Sequence[int]) -> str:
 def refuse_one_sample(names: Sequence[str]) -> None:
     """Refuse the file of one sample, whose columns are kinds of number."""
     kinds = [normalised_name(name) for name in names[:_MOST_KINDS] if names_no_sample(name)]
-    if 2 * len(kinds) > len(names) and any(map(QUANTITY.search, kinds)):
+    n_named = sum(bool(QUANTITY.search(words_of(name))) for name in names[:_MOST_KINDS])
+    n_bare = len({*filter(QUANTITY.search, kinds)})
+    if n_bare > 2 or (n_bare and 2 * max(len(kinds), n_named * (n_bare > 1)) > len(names)):
         raise one_sample(f"Its columns are {examples(names)}")
 
 

@@ -22,6 +22,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _SERIAL = re.compile(r"3[6-9]\d{3}|4\d{4}")  # Excel's numbers for the days from 1998 to 2036
+_MOST_ISOFORMS = 100  # of the average gene
 _TRIED = 1000  # ids, by which the column of transcripts is chosen
 
 
@@ -38,7 +39,7 @@ def with_ids_from(matrix: Matrix, column: str) -> Matrix:
 def only_genes(matrix: Matrix) -> Matrix:
     """Without the antibodies, guides and peaks that Cell Ranger lists beside the genes."""
     kinds = matrix.genes.filter(regex="^feature_types?$")
-    is_gene = (kinds.astype(object) == "Gene Expression").any(axis=1).to_numpy()
+    is_gene = (kinds.astype(object).isin(["Gene Expression", "GEX"])).any(axis=1).to_numpy()
     if is_gene.all() or not is_gene.any():
         return matrix
     note = f"Left out {np.sum(~is_gene):,} features that are not gene expression."
@@ -56,7 +57,7 @@ def summed_by_gene(matrix: Matrix, path: Path, encoding: str) -> Matrix:
         tried = ids[:: len(ids) // _TRIED + 1].unique()
         key = max(table.items(), key=lambda item: len(table_rows(tried, item[1])[0]))[0]
         rows = table_rows(ids.unique(), table[key])[0].reindex(ids)
-        others = table.drop(columns=key)
+        others = table[[name for name in table if name != key and _may_hold_genes(table[name])]]
         if 2 * rows.count() < len(ids) or not len(others.columns):
             raise InputError(
                 f"It must list transcripts and their genes. It has {rows.count():,} of the "
@@ -70,10 +71,19 @@ def summed_by_gene(matrix: Matrix, path: Path, encoding: str) -> Matrix:
     ]
     genes = others[[*named, *others][0]].reset_index(drop=True).reindex(rows).replace("", None)
     sums = pd.DataFrame(values).groupby(genes.to_numpy(), sort=False).sum(min_count=1)
-    notes = [*matrix.notes, f"Summed {genes.count():,} transcripts into {len(sums):,} genes."]
+    summed = f"{genes.count():,} transcripts into {len(sums):,} genes: {examples(sums.index, 2)}"
+    notes = [*matrix.notes, f"Summed {summed}."]
     if len(lacking := ids[genes.isna().to_numpy()]):
         notes.append(f"Left out as without a gene ({len(lacking):,}): {examples(lacking)}.")
     return Matrix(sums.to_numpy(), pd.DataFrame(index=sums.index), matrix.conditions, notes=notes)
+
+
+def _may_hold_genes(column: pd.Series) -> bool:
+    """Whether a column, with its heading first, holds neither row numbers nor a few kinds."""
+    entries = column.iloc[1:]
+    is_numbering = entries.str.isdecimal().all() and (np.diff(entries.map(int)) == 1).all()
+    is_kind = "type" in column.iloc[0].lower() or _MOST_ISOFORMS * entries.nunique() < len(entries)
+    return not is_kind and not (is_numbering and len(entries) > 2)
 
 
 def _are_logs(values: np.ndarray) -> bool:

@@ -1,7 +1,7 @@
 """Named sets of genes: GMT files, long tables, and GAF annotations."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import islice, zip_longest
 from os import PathLike
@@ -21,6 +21,7 @@ from biquarry.plugin.options import ReadOptions
 
 _GAF_TIMES = 5  # A GAF file is read line by line, and most of each line is dropped.
 _LINES_INSPECTED = 100
+_NO_GENE = re.compile(r"\s|^-?\d*\.\d|^[-\d.]+e-\d|GO:\d|^-$")  # words, fractions and terms
 
 
 class DescribedSets(dict[str, tuple[str, ...]]):
@@ -83,9 +84,9 @@ def read_gene_sets(
             with reading(Path(ontology)):
                 _check_size(Path(ontology), max_megabytes)
             sets = DescribedSets(*read_gaf(path, Path(ontology), aspect, ids))
-        elif term_column is None and _has_a_line_for_each_set(path):
+        elif term_column is None and (layout := _layout(path, {*ids})):
             lines = _fields(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size)
-            sets = _sets_of_lines(lines, ids, ".gmx" in plain_name(path))
+            sets = _sets_of_lines(lines, ids, layout == "gmx")
         else:
             sets = DescribedSets(read_long_table(path, term_column, ids))
         if not any(sets.values()):
@@ -111,19 +112,33 @@ def _check_size(path: Path, most: float) -> None:
         )
 
 
-def _has_a_line_for_each_set(path: Path) -> bool:
-    """Whether a file is GMT by its name, or by lines of tabs that no long table would have."""
-    if re.search(r"\.gm[tx](\.|$)", plain_name(path)):
-        return True
+def _layout(path: Path, ids: set[str]) -> str | None:
+    """Whether a file is gmt or gmx, by its name or its lines. For a long table, it is None."""
+    if named := re.search(r"\.(gm[tx])(\.|$)", plain_name(path)):
+        return named[1]
     if not reader_for(path, ReadOptions()).is_fallback:  # such as a workbook
-        return False
+        return None
     with open_text(path) as text:
         lines = [line.rstrip().split("\t") for line in islice(text, _LINES_INSPECTED)]
     lines = [line for line in lines if len(line) > 2]
-    if not lines or (names_terms(lines[0]) and any(map(is_id_name, filter(None, lines[0])))):
-        return False
-    is_ragged, is_wide = len({*map(len, lines)}) > 1, max(map(len, lines)) > 3
-    return (is_ragged or is_wide) and 2 * len({line[0] for line in lines}) > len(lines)
+    if not lines or any(map(is_id_name, filter(None, lines[0]))) or names_terms(lines[0]):
+        return None
+    names, members = [line[0] for line in lines], [f for line in lines for f in line[2:] if f]
+    is_table = len({*map(len, lines)}) == 1 and len(lines[0]) == 3
+    below = [field for line in lines[1:] for field in line[2:] if field]
+    if is_table or 2 * len({*names}) <= len(names) or _share(below, _NO_GENE.search) > 0.05:
+        return None
+    of_names, of_members = (_share(fields, ids.__contains__) for fields in (names, members))
+    if of_names > 0.5 and of_members < of_names / 2:
+        return None
+    # Sets in columns have genes in every field but those of the first line or two.
+    seconds = [line[1] for line in lines[2:]]
+    is_gmx = ids.isdisjoint(lines[0]) and min(of_names, _share(seconds, ids.__contains__)) > 0.5
+    return "gmx" if is_gmx else "gmt"
+
+
+def _share(fields: list[str], test: Callable[[str], object]) -> float:
+    return sum(bool(test(field)) for field in fields) / max(len(fields), 1)
 
 
 @lru_cache(maxsize=4)
@@ -141,12 +156,10 @@ def _fields(path: Path, *cache_key: int) -> list[list[str]]:
 
 
 def _sets_of_lines(lines: list[list[str]], ids: Collection[str], is_gmx: bool) -> DescribedSets:
-    known = {*ids}
-    has_heading = len(lines) > 2 and known.isdisjoint(lines[0])
-    if is_gmx or (has_heading and 2 * sum(line[0] in known for line in lines) > len(lines)):
+    if is_gmx:
         lines = [[*column] for column in zip_longest(*lines, fillvalue="") if column[0]]
     names = numbered(line[0] for line in lines)
-    first = 1 if _lack_descriptions(lines, known) else 2
+    first = 1 if _lack_descriptions(lines, {*ids}) else 2
     return DescribedSets(
         {name: filter(None, line[first:]) for name, line in zip(names, lines, strict=True)},
         {name: "".join(line[1:first]) for name, line in zip(names, lines, strict=True)},
@@ -163,7 +176,8 @@ def _lack_descriptions(lines: list[list[str]], ids: set[str]) -> bool:
         if second.lower() not in f"{name.lower()} na" and second != str(len(genes))
         if second and " " not in second and second not in genes
     ]
-    if 2 * len(seconds) <= len(some):
+    are_small_numbers = all(second.isdecimal() and len(second) < 4 for second in seconds)
+    if 2 * len(seconds) <= len(some) or are_small_numbers:
         return False
     members = {gene for line in lines for gene in line[2:]}
     forms = {name_pattern(gene) for line in some for gene in line[2:12] if re.search(r"\d", gene)}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import pyarrow as pa
+
 from biquarry.io.reading.column_names import (
     CHROMOSOME,
     is_annotation_name,
@@ -18,8 +20,8 @@ from biquarry.plugin.options import ReadOptions
 
 _ROW_NUMBERS = ("", "x", "index", "no", "nr", "row", "unnamed 0")
 _SAMPLE_HEADING = re.compile(
-    r"(sample|patient|subject|donor|cell|specimen|library|run|array)s? ?(id|name|barcode)?s?"
-    r"|barcodes?|geo accession"
+    r"(sample|patient|subject|donor|cell|specimen|library|run|array|model|mouse|animal|individual"
+    r"|participant|cell ?line)s? ?(id|name|barcode)?s?|barcodes?|geo accession"
 )
 _SAMPLE_ID = re.compile(r"(GSM|[SED]R[RXS]|SAM[NED]A?)\d{4}|TCGA[-.]\w\w[-.]|GTEX[-.]|[ACGT]{14}")
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|\w+_at$|ILMN_\d|FBgn\d{7}|AT\dG\d{5}")
@@ -74,6 +76,12 @@ def may_be_row_numbers(table: Table, summaries: Sequence[ColumnSummary], positio
     return summaries[position].whole and normalised_name(table.header[position]) in _ROW_NUMBERS
 
 
+def counts_the_rows(table: Table, position: int) -> bool:
+    """Whether a column goes 1, 2, 3 for so long that no sample would."""
+    start = table.columns[position][:ROWS_INSPECTED].cast(pa.string()).to_pylist()
+    return len(start) > 10 and _are_consecutive([entry or "" for entry in start])
+
+
 def refuse_samples_in_rows(heading: str, ids: Sequence[str], header: Sequence[str]) -> None:
     """Refuse a table whose rows seem to be samples, with the options that settle it."""
 
@@ -84,6 +92,8 @@ def refuse_samples_in_rows(heading: str, ids: Sequence[str], header: Sequence[st
     # A tall table may have such a heading for the row of its samples' names.
     is_headed = _SAMPLE_HEADING.fullmatch(normalised_name(heading)) and len(header) > len(ids)
     is_guides = len(ids) > len(header) and not ids[0].strip("ACGT")  # sequences may name genes too
+    if are_mostly(_GENE_ID, ids):
+        return
     if is_headed or (are_mostly(_SAMPLE_ID, ids) and not is_guides) or are_mostly(_GENE_ID, header):
         raise InputError(
             f"Its rows, such as {examples(ids, 2)}, seem to be samples, and its columns, such as "

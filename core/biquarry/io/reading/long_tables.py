@@ -16,6 +16,7 @@ from biquarry.model.gene_map import GeneMap
 _TERM_NAMES = (
     *("term", "gs name", "gene set", "set", "pathway", "family", "go id", "go", "attribute"),
     *("terms", "go term", "go terms", "go ids", "gos", "term id", "module"),
+    *("module color", "modulecolor", "cluster", "go term accession"),
     *("source", "regulator", "tf"),  # of a network, whose targets are the genes
 )
 _ACCESSION = r"[A-Za-z]+(:[A-Za-z]*|_)?\d{4,}"  # such as GO:0006096, ko:K00844 and PF00069
@@ -70,10 +71,11 @@ def _split(column: pd.Series, separator: str) -> dict[str, list[str]]:
     """The parts of each distinct entry. Accessions may also have commas or spaces between them."""
     entries = pd.Index(column.unique(), dtype=object)
     are_lists = entries.str.contains(separator).mean() > _LISTS
+    described = re.compile(rf"{_ACCESSION} ?[|;] ?[^|;]*")  # such as GO:0006915|apoptosis
     listed = re.compile(rf"{_ACCESSION}([\s,;|/]+{_ACCESSION})+[,;]?")
     return {
         entry: re.split(r"[\s,;|/]+" if listed.fullmatch(entry) else separator, entry)
-        if are_lists or listed.fullmatch(entry)
+        if (are_lists and not described.fullmatch(entry)) or listed.fullmatch(entry)
         else [entry]
         for entry in entries
     }

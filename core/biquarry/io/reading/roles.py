@@ -1,12 +1,15 @@
 """Guessing which columns of a file hold the annotations, and which the measurements."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from biquarry.io.reading.column_names import (
     FOLD_CHANGE,
+    PROBABILITY,
     QUANTITY,
     STATISTIC,
     UNCERTAINTY,
@@ -15,9 +18,15 @@ from biquarry.io.reading.column_names import (
     normalised_name,
     position_of,
 )
-from biquarry.io.reading.column_values import ColumnSummary, Samples, some_rows
+from biquarry.io.reading.column_values import (
+    ColumnSummary,
+    Samples,
+    are_probabilities,
+    is_combination,
+    some_rows,
+)
 from biquarry.io.reading.families import one_quantity
-from biquarry.io.reading.id_column import may_be_row_numbers
+from biquarry.io.reading.id_column import counts_the_rows, may_be_row_numbers
 from biquarry.model.errors import InputError, examples
 from biquarry.model.table import Table
 from biquarry.plugin.options import ReadOptions
@@ -25,9 +34,12 @@ from biquarry.plugin.options import ReadOptions
 # A sample could also have one of these names, so the name alone does not decide.
 _POSITION = re.compile(r"(gene|tx|cds|chrom)? ?(start|end|stop|pos|position)( position| bp)?")
 _TEST_STATISTIC = re.compile(r"t|b|f|lr|z|(.* )?stat(istic)?|stat(istic)? .*")
-_AGGREGATE = r"total|sum|mean|average|avg|median|sd|stdev|variance"
+_AGGREGATE = r"total|sum|mean|average|avg|median|stdev|variance|max|min"
 _ROW_AGGREGATE = re.compile(rf"(row )?({_AGGREGATE})")
-_DERIVED = re.compile(rf"\b({_AGGREGATE}|se|sem|cv|fc|lfc|vs|p|stat|score|rank|ratio)\b")
+_DERIVED = re.compile(
+    r"\b(total|sum|mean|average|avg|median|variance|lfc|vs|stat|score|rank|ratio)\b"
+)
+_ABBREVIATED = re.compile(r"\b(sd|se|sem|cv|fc|p)\b")  # These are also names of diets and tissues.
 _SAMPLE_ATTRIBUTE = re.compile(
     r"samples?|label|class|target|group|batch|age|sex|time|replicate|.* id"
 )
@@ -119,7 +131,11 @@ def _annotations_by_name(
     table: Table, summaries: Sequence[ColumnSummary], columns: Sequence[int]
 ) -> set[int]:
     names = {position: normalised_name(table.header[position]) for position in columns}
-    uncertainties = {i for i, name in names.items() if UNCERTAINTY.search(name)}
+    uncertainties = {i for i, name in names.items() if UNCERTAINTY.search(name)} | {
+        i
+        for i, name in names.items()
+        if PROBABILITY.search(name) and are_probabilities(some_rows(table, [i]))
+    }
     has_statistics = uncertainties or any(map(STATISTIC.fullmatch, names.values()))
     found = uncertainties | {
         i
@@ -142,37 +158,48 @@ def _annotations_by_name(
 def _annotations_by_values(
     table: Table, summaries: Sequence[ColumnSummary], columns: Sequence[int], listed: Sequence[int]
 ) -> set[int]:
-    """The columns that are on another scale, or whose name and kind of number both stand out."""
-    fractions = {position for position in columns if not summaries[position].whole}
+    """The columns that are on another scale, or whose name and numbers both stand out."""
     is_crowded = len(columns) > 2 * _AT_EACH_SIDE
-    sides = [*columns[:_AT_EACH_SIDE], *columns[-_AT_EACH_SIDE:]] if is_crowded else columns
+    sides = [*columns[:_AT_EACH_SIDE], *columns[-_AT_EACH_SIDE:]] if is_crowded else [*columns]
+    by_pattern: defaultdict[str, list[int]] = defaultdict(list)
+    for position in sides:
+        by_pattern[name_pattern(table.header[position])].append(position)
     # A column that is named like two others, as S1 is like S2 and S3, is a sample in any case.
-    patterns = {position: name_pattern(table.header[position]) for position in sides}
-    n_alike = Counter(patterns.values())
-    suspects = [i for i in sides if n_alike[patterns[i]] < 3 and i not in listed]
-    are_counts, has_sheet = 2 * len(fractions) < len(columns), len(listed) > 1
-    found = {
-        i
-        for i in suspects
-        if (has_sheet or (are_counts and i in fractions))
-        and _names_a_derived_value(table, i, [j for j in sides if j != i])
-    }
+    groups = [own for own in by_pattern.values() if len(own) > 2]
+    grouped = [position for own in groups for position in own]
+    suspects = [i for i in sides if i not in grouped and i not in listed]
+    if not suspects and len(groups) < 2:
+        return set()
+    fractions = {position for position in columns if not summaries[position].whole}
+    found = {i for i in suspects if summaries[i].whole and counts_the_rows(table, i)}
     if 2 * len(fractions) > len(columns):  # Among fractions, far larger integers are ids.
         too_large = 50 * max(1, *(summaries[position].magnitude for position in fractions))
         found |= {i for i in suspects if summaries[i].whole and summaries[i].magnitude > too_large}
-    known = listed if has_sheet else [i for i in sides if i not in suspects] or sides
-    if suspects and len(known) > 2:
-        samples = Samples(some_rows(table, known[:: len(known) // _COMPARED + 1]))
-        values = zip(suspects, some_rows(table, suspects), strict=True)
-        unlike = {position for position, column in values if samples.is_unlike(column)}
-        if 2 * len(unlike & {*known}) < len(known):  # else there is no common scale
-            found |= unlike
+    values = dict(zip(sides, some_rows(table, sides), strict=True))
+    # Beside levels, a group of columns between 0 and 1 may be their p-values.
+    shares = [i for own in groups if all(are_probabilities(values[i]) for i in own) for i in own]
+    known = [i for i in listed if i in values] if len(listed) > 1 else []
+    known = known or [i for i in grouped if i not in shares] or sides
+    samples = Samples(np.array([values[i] for i in known[:: len(known) // _COMPARED + 1]]))
+    unlike = {i for i in [*suspects, *shares] if len(known) > 2 and samples.is_unlike(values[i])}
+    if 2 * len(unlike & {*known}) < len(known):  # else there is no common scale
+        found |= unlike
+    plain = [i for i in sides if not _has_word(table, i, sides, _DERIVED)]
+    for i in suspects:
+        stands_out = len(listed) > 1 or (i in fractions and 2 * len(fractions) < len(columns))
+        is_derived = i not in plain and is_combination(
+            values[i], np.array([values[j] for j in plain or [i]])
+        )
+        is_named = i not in plain or _has_word(table, i, sides, QUANTITY)
+        if not is_named and stands_out and _has_word(table, i, sides, _ABBREVIATED):
+            is_named = not samples.resembles(values[i])
+        if (is_derived and plain) or (stands_out and is_named):
+            found.add(i)
     return found
 
 
-def _names_a_derived_value(table: Table, position: int, others: Sequence[int]) -> bool:
-    """Whether a name has a word such as mean or TPM, which most of the other names lack."""
-    name = normalised_name(table.header[position])
-    words = [found[0] for pattern in (_DERIVED, QUANTITY) for found in pattern.finditer(name)]
-    names = [f" {normalised_name(table.header[i])} " for i in others]
-    return any(2 * sum(f" {word} " in other for other in names) < len(names) for word in words)
+def _has_word(table: Table, position: int, others: Sequence[int], words: re.Pattern[str]) -> bool:
+    """Whether a name has one of these words, which most of the other names lack."""
+    found = [f" {word[0]} " for word in words.finditer(normalised_name(table.header[position]))]
+    names = [f" {normalised_name(table.header[i])} " for i in others if found and i != position]
+    return any(2 * sum(word in name for name in names) < len(names) for word in found)

@@ -25,7 +25,8 @@ def with_numbers(samples: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if (text.equals(given) and len(words) + len(commas) == 0) or 2 * len(words) >= len(text):
             continue
         numbers = text[is_number].str.replace(",", ".").astype(float)
-        if words.nunique() > _MOST_WORDS or (len(words) and not is_measurement(numbers)):
+        are_doses = not len(words) and commas.str.startswith("0,").any()  # and no lists of classes
+        if words.nunique() > _MOST_WORDS or not (are_doses or is_measurement(numbers)):
             continue
         has_points = text[is_number].str.contains(".", regex=False).any()
         if len(commas) and (has_points or commas.str.fullmatch(_THOUSANDS).all()):

@@ -138,7 +138,9 @@ def _with_full_names(sheet: pd.DataFrame, ids: pd.Index) -> tuple[pd.DataFrame, 
                 full = found[1] + column + found[2]
                 if 2 * ids.isin(full).sum() > len(ids):
                     note = f"Samples were matched to the sample table as {whole!r} is to {entry!r}."
-                    return sheet.assign(**{str(name): full}), [note]
+                    heading = f"{found[1]}{name}{found[2]}"  # a sample's, if there is no header
+                    renamed = {name: heading} if heading in ids else {}
+                    return sheet.assign(**{str(name): full}).rename(columns=renamed), [note]
     return sheet, []
 
 
@@ -194,7 +196,9 @@ def read_cls(path: Path, samples: pd.DataFrame) -> pd.DataFrame:
             raise InputError(f"It has {len(labels)} labels, and the matrix {len(samples)} samples.")
         used = list(dict.fromkeys(labels))
         is_numbered = {*used} in ({str(n + k) for n in range(len(used))} for k in (0, 1))
-        if (is_numbered and len(used) == len(names)) or not set(used) <= set(names):
+        if (is_numbered and len(used) == len(names) and used != names) or not set(used) <= set(
+            names
+        ):
             # GSEA pairs labels with names as they appear, and GenePattern by their number.
             if len(used) != len(names) or (
                 all(map(str.isdecimal, used)) and used != sorted(used, key=int)
