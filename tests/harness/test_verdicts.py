@@ -185,3 +185,34 @@ def test_tables_and_figures_for_a_paper(cli):
     assert Path("a.pdf").read_bytes().startswith(b"%PDF")
     assert "is taken" in cli("export out -o a.tex", 2).stderr
     assert "Did you mean 'ranks'" in cli("export out -o b.pdf --figure rank", 2).stderr
+
+
+def test_a_few_large_losses_do_not_make_the_usual_loser_the_winner():
+    steady = np.linspace(0.5, 0.6, 30)
+    flaky = np.append(steady[:28] + 0.01, [0, 0])
+    ranking = ranking_of({"steady": steady, "flaky": flaky})
+    pair = ranking.differences.iloc[0]
+    assert (pair["better"], pair["wins"], pair["losses"]) == ("flaky", 28, 2)
+    assert "ahead in 28 of 30 cases, but its mean" in ranking.verdict
+
+
+def test_a_failure_loses_even_to_the_worst_score():
+    ranking = ranking_of({"a": [0.0] * 8, "crash": [np.nan] * 8})
+    assert ranking.differences.loc[0, ["better", "wins", "ties"]].tolist() == ["a", 8, 0]
+
+
+def test_a_random_miner_makes_no_evidence_of_two_others_seeds():
+    runs = runs_of({"a": [0.9] * 9, "b": [0.8] * 9, "random": np.linspace(0, 0.1, 9)})
+    runs = runs.assign(data_hash="one", case="one")
+    pairs = bq.compare(runs).rankings["untuned"].pairs
+    assert pairs["a"]["b"] == 1
+    assert pairs["a"]["random"] < 0.05
+
+
+def test_a_source_draws_other_data_for_tuning(tmp_path):
+    (file := tmp_path / "e.toml").write_text(
+        'miners = [{name = "random"}]\nevaluators = [{name = "recovery"}]\n'
+        'datasets = [{source = "planted", split = "tuning"}, {source = "planted"}]'
+    )
+    tuning, reporting = make_plan(read_experiment(file)).datasets
+    assert tuning.draw(0) != reporting.draw(0) == 0

@@ -70,9 +70,11 @@ def write_comparison(
 
 
 def score_table(comparison: Comparison, best_first: list[str]) -> pd.DataFrame:
-    """Each dataset's measures x configurations, with the means over the seeds that gave a score."""
+    """Each dataset's measures x configurations, as means that are NaN if a seed has none."""
     runs = comparison.runs.dropna(subset="score")
-    long = runs.melt(["dataset", "configuration"], [*comparison.measures], "measure").dropna()
+    long = runs.melt(["dataset", "configuration"], [*comparison.measures], "measure")
+    lacks = long["value"].isna().groupby([long[c] for c in ("dataset", "measure", "configuration")])
+    long = long[~lacks.transform("any")]
     table = long.pivot_table("value", ["dataset", "measure"], "configuration", sort=False)
     order = dict.fromkeys([*filter(table.__contains__, best_first), *runs["configuration"]])
     return table.reindex(columns=[*order]).reset_index().rename_axis(columns=None)

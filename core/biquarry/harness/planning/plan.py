@@ -40,11 +40,14 @@ class PlannedDataset:
         """The seed of the source and of the runs, for one of the experiment's seeds.
 
         With the same seed, two settings of a source would share their truth and their background,
-        and would not be independent cases. So only a first source without a grid keeps the seed.
+        and would not be independent cases. So only a first source without a grid keeps the seed,
+        and data for tuning are drawn apart.
         """
-        if self.source is None or (self.is_first_source and not self.point):
+        is_tuning = self.entry.split == "tuning"
+        if self.source is None or (self.is_first_source and not self.point and not is_tuning):
             return seed
-        given = [self.entry.source, self.entry.params | dict(self.point), seed]
+        settings = self.entry.params | dict(self.point)
+        given = [self.entry.source, settings, seed, *["tuning"] * is_tuning]
         return int(short_hash(json.dumps(given, sort_keys=True, default=str), 7), 16)
 
     def load(self, seed: int) -> Dataset:

@@ -7,6 +7,7 @@ import pandas as pd
 from biquarry.harness.results.ranking import Scores
 from biquarry.model.runs import FAILED
 
+_SEED_MARK = "/seed "
 COSTS = {"seconds": "timeout", "peak_mb": "memory"}
 """Each cost, with the status of a run that was ended at its limit."""
 
@@ -57,7 +58,7 @@ def cases_of(runs: pd.DataFrame) -> tuple[pd.Series, list[str]]:
     if cases.nunique() > 1 or by_seed.groupby("configuration").nunique().max() == 1:
         return cases, []
     note = "The cases are seeds on one matrix: tests and tuning speak of that one alone."
-    return cases + "/" + runs["seed"].astype(str), [note]
+    return cases + _SEED_MARK + runs["seed"].astype(str), [note]
 
 
 def by_case(runs: pd.DataFrame, configurations: list[str]) -> Scores:
@@ -68,7 +69,7 @@ def by_case(runs: pd.DataFrame, configurations: list[str]) -> Scores:
     index = pd.MultiIndex.from_frame(firsts.rename(columns={"case": "matrix"}))
     tables = (means[c].unstack().reindex(firsts["case"], columns=configurations) for c in means)
     values, failed, unknown = (table.set_axis(index) for table in tables)
-    return Scores(values, failed, unknown)
+    return Scores(values, failed, unknown, all(_SEED_MARK in case for case in firsts["case"]))
 
 
 def _matrices(runs: pd.DataFrame) -> pd.Series:

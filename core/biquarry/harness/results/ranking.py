@@ -1,5 +1,6 @@
 """Ranking miners over independent cases, with the sizes and tests of their differences."""
 
+from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from biquarry.harness.results.significance import friedman_p, holm, signed_rank_p
 from biquarry.harness.results.verdict import verdict
+from biquarry.model.arrays import Floats, Ints
 from biquarry.model.comparison import LEVEL, Ranking
 
 _DIGITS = 12  # of the largest score
@@ -22,9 +24,15 @@ class Scores(NamedTuple):
     """The share of runs without a score."""
     unknown: pd.DataFrame
     """The share of runs for which the worst score says nothing, as for the time of a crash."""
+    are_seeds: bool = False
+    """Whether the cases are seeds on one matrix."""
+
+    def mapped(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Scores":
+        values, failed, unknown = map(change, (self.values, self.failed, self.unknown))
+        return Scores(values, failed, unknown, self.are_seeds)
 
     def of(self, miners: list[str]) -> "Scores":
-        return Scores(*(table[miners] for table in self))
+        return self.mapped(lambda table: table[miners])
 
     def ranks(self, better: str) -> pd.DataFrame:
         """The ranks within each case, from 1. Failures tie for last place, behind every score."""
@@ -72,24 +80,38 @@ def rank(scores: Scores, measure: str, better: str, check: Scores | None = None)
 
 
 def _differences(scores: Scores, better: str, check: Scores | None, widest: float) -> pd.DataFrame:
-    """A row for each two miners, with the one that has the better mean first."""
+    """A row for each two miners, with the one that the signed ranks favour first."""
     sign, names = 1 if better == "higher" else -1, scores.values.columns
-    values = sign * _rounded(scores.values).to_numpy()
     pairs = np.array([*combinations(range(len(names)), 2)], int).reshape(-1, 2)
-    is_reversed = np.diff(values.sum(axis=0)[pairs]) > 0
-    first, second = np.where(is_reversed, pairs[:, ::-1], pairs).T
-    gains = _rounded(pd.DataFrame(values[:, first] - values[:, second]))
-    p = np.array([*map(signed_rank_p, gains.to_numpy().T)])
+    is_reversed = _signed_ranks(scores, sign, *pairs.T).sum(axis=0) < 0
+    first, second = np.where(is_reversed[:, None], pairs[:, ::-1], pairs).T
+    ranks, gains = _signed_ranks(scores, sign, first, second), _gains(scores, sign, first, second)
+    p = np.array([*map(signed_rank_p, ranks.T)])
     if check:
-        values = sign * _rounded(check.values[names]).to_numpy()
-        again = _rounded(pd.DataFrame(values[:, first] - values[:, second])).fillna(0).to_numpy().T
+        again = _signed_ranks(check.of([*names]), sign, first, second).T
         p = np.maximum(p, [signed_rank_p(own) if own.sum() > 0 else 1 for own in again])
+    if scores.are_seeds:  # Two miners that ignore the seed have been compared only once.
+        is_fixed = _rounded(scores.values).nunique().to_numpy() == 1
+        p[is_fixed[first] & is_fixed[second]] = 1
     is_unknown = scores.unknown.any().to_numpy()
     sizes = _with_interval(gains, -widest, widest).rename(columns={"mean": "difference"})
     sizes.loc[is_unknown[first] | is_unknown[second]] = np.nan
-    counts = {"wins": (gains > 0).sum(), "ties": (gains == 0).sum(), "losses": (gains < 0).sum()}
+    counts = {"wins": (ranks > 0).sum(0), "ties": (ranks == 0).sum(0), "losses": (ranks < 0).sum(0)}
     miners = pd.DataFrame({"better": names[first], "worse": names[second]})
     return miners.join(sizes).assign(**counts, p=p)
+
+
+def _gains(scores: Scores, sign: int, first: Ints, second: Ints) -> pd.DataFrame:
+    """Cases x pairs: by how much the first miner is better."""
+    values = sign * _rounded(scores.values).to_numpy()
+    return _rounded(pd.DataFrame(values[:, first] - values[:, second]))
+
+
+def _signed_ranks(scores: Scores, sign: int, first: Ints, second: Ints) -> Floats:
+    """The gains' ranks by size, or 0 for a tie. A failure loses narrowly to the worst score."""
+    gains, failed = _gains(scores, sign, first, second).fillna(0), scores.failed.to_numpy() == 1
+    signs = np.where(gains == 0, 1 * failed[:, second] - failed[:, first], np.sign(gains))
+    return np.asarray(gains.abs().where(signs != 0).rank().fillna(0).to_numpy() * signs)
 
 
 def _with_interval(values: pd.DataFrame, lowest: float, highest: float) -> pd.DataFrame:

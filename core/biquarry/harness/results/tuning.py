@@ -48,4 +48,4 @@ def with_tuned(scores: Scores, name: str, grid: list[str], points: Ints) -> Scor
         chosen = table[grid].to_numpy()[np.arange(len(table)), points]
         return table.assign(**{name: np.where(points < 0, np.nan, chosen)})
 
-    return Scores(*map(extended, scores))
+    return scores.mapped(extended)

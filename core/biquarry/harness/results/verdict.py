@@ -40,12 +40,15 @@ def verdict(table: pd.DataFrame, differences: pd.DataFrame, measure: str, n_case
 def _lead(pair: pd.Series, measure: str, n_cases: int) -> str:
     if pair["ties"] == n_cases:
         return f"{pair['better']} and {pair['worse']} tie in every case."
-    size = f" by {as_text(pair['difference'])}" * pd.notna(pair["difference"])
+    ahead = f"is ahead in {pair['wins']:,} of {n_cases:,} cases"
+    size = f" by {as_text(abs(pair['difference']))}" * pd.notna(pair["difference"])
+    if pair["difference"] < 0:
+        behind = f"its mean {measure} trails that of {pair['worse']}{size}"
+        return f"{pair['better']} {ahead}, but {behind}."
     interval = f" (95% interval {as_text(pair['low'])} to {as_text(pair['high'])})"
     return (
         f"{pair['better']} leads {pair['worse']}{size} in {measure}"
-        f"{interval * pd.notna(pair['low'])}, and is ahead in {pair['wins']:,} of "
-        f"{n_cases:,} cases."
+        f"{interval * pd.notna(pair['low'])}, and {ahead}."
     )
 
 
