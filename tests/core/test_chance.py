@@ -52,3 +52,19 @@ def test_real_searches_pass_the_threshold_no_more_often_than_it_says(search, n_d
             threshold = kit.chance_threshold(search, values, run, n_searches=2, error_rate=0.1)
             passed += search(values).max() > threshold.score
     assert 0.01 <= passed / n_draws <= 0.15
+
+
+def test_rare_genes_keep_each_samples_values():
+    rng = np.random.default_rng(0)
+    values, counts = rng.normal(size=(200, 10)), np.append(np.linspace(1, 40, 100), [500] * 100)
+    permuted = kit.null_values(values, rng, counts=counts)
+    assert np.array_equal(np.sort(permuted[:5], axis=0), np.sort(values[:5], axis=0))
+    assert np.array_equal(np.sort(permuted[100:]), np.sort(values[100:]))
+    assert np.mean(permuted == values) < 0.25
+
+
+def test_prepared_counts_tell_their_typical_counts():
+    means = np.geomspace(5, 5000, 200)
+    counts = np.random.default_rng(0).poisson(means[:, None], (200, 30))
+    data = bq.Dataset(counts, [f"g{n}" for n in range(200)], [f"s{n}" for n in range(30)])
+    assert np.allclose(kit.typical_counts(bq.prepare(data)), means, rtol=0.3)

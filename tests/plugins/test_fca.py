@@ -105,6 +105,8 @@ def test_any_discretizer_gives_true_concepts(planted, name, discretizer):
     levels, data = bq.discretize(planted, discretizer)
     table = levels.to_frame(data)
     for pattern in bq.mine(planted, bq.miner(name, discretizer=discretizer)).patterns[:5]:
+        if name == "bimax" and -1 in pattern.gene_columns.get("sign", []):
+            continue  # A low block is a concept of the negated values.
         wanted = pattern.condition_columns.get("level", levels.names * len(pattern.conditions))
         fits = [
             table[c].map(lambda cell, w=w: {*w.split("+")} <= {*cell.split("+")})

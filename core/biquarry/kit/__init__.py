@@ -1,7 +1,14 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
 from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
-from biquarry.kit.chance import MANY_GENES, Threshold, chance_threshold, null_values
+from biquarry.kit.chance import (
+    MANY_GENES,
+    TYPICAL_COUNT,
+    Threshold,
+    chance_threshold,
+    null_values,
+    typical_counts,
+)
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
 from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
@@ -11,6 +18,7 @@ from biquarry.kit.parameters import BoundOrAuto, CountOrAuto, Listed, MaxOverlap
 from biquarry.kit.profiles import (
     filled,
     row_quantiles,
+    sample_noises,
     standardised,
     typical_spread,
     unit_scaled,
@@ -18,7 +26,7 @@ from biquarry.kit.profiles import (
 )
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.scales import LARGEST_LOG, MANY_CELLS, may_be_cells
-from biquarry.kit.seeds import grow_uncovered, seeded_ceiling
+from biquarry.kit.seeds import grow_uncovered, seeded_threshold
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
 from biquarry.model.arrays import (
     Bits,
@@ -38,6 +46,7 @@ __all__ = [
     "LOG_ROOT_TAU",
     "MANY_CELLS",
     "MANY_GENES",
+    "TYPICAL_COUNT",
     "Bicluster",
     "Bits",
     "BoundOrAuto",
@@ -76,13 +85,15 @@ __all__ = [
     "otsu_split",
     "pack",
     "row_quantiles",
-    "seeded_ceiling",
+    "sample_noises",
+    "seeded_threshold",
     "shuffled",
     "single_threaded",
     "squared_residues",
     "standardised",
     "top",
     "top_uncovered",
+    "typical_counts",
     "typical_spread",
     "unit_profiles",
     "unit_scaled",

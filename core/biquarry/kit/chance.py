@@ -8,11 +8,15 @@ import numpy as np
 from biquarry.kit.null import chance_ceiling, shuffled
 from biquarry.kit.profiles import standardised
 from biquarry.model.arrays import Floats, Ints
+from biquarry.model.dataset import Dataset
 from biquarry.model.run import Run
 
 MANY_GENES = 50
 """From so many genes on, a sample's level and noise can be told from a pattern."""
+TYPICAL_COUNT = "log-counts:typical"
+"""The column of the gene table in which prepared counts keep each gene's abundance."""
 _TAIL = 25  # the best scores, to which the tail of their distribution is fitted
+_MANY_READS, _LIKE_GENES = 50, 5
 _ENTRIES_AT_ONCE = 2**21
 
 
@@ -43,7 +47,34 @@ class Threshold(NamedTuple):
         )
 
 
-def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = None) -> Floats:
+def typical_counts(data: Dataset) -> Floats:
+    """Give each gene's reads in a typical library, for `null_values` and `chance_threshold`.
+
+    Parameters
+    ----------
+    data : Dataset
+        Prepared data.
+
+    Returns
+    -------
+    array of float
+        The column that `log-counts` adds to the gene table, or else NaN.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> kit.typical_counts(bq.Dataset([[0.5, -1.0]], ["TP53"], ["before", "after"]))
+    array([nan])
+    """
+    return data.gene_info.reindex(columns=[TYPICAL_COUNT]).to_numpy(float)[:, 0]
+
+
+def null_values(
+    values: Floats,
+    rng: np.random.Generator,
+    strata: Ints | None = None,
+    counts: Floats | None = None,
+) -> Floats:
     """Permute each gene's values so that genes become independent, and samples stay as they are.
 
     A plain shuffle would spread a noisy, shallow or bright sample's values over all samples, and
@@ -51,6 +82,10 @@ def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = 
     dealt out among the genes, and each gene's own values are then put into the order of the ones
     that it got (Iman and Conover 1982). This keeps each gene's distribution and the gaps exactly,
     and each sample's level and noise closely. With under 50 genes it is a plain shuffle.
+
+    A gene with few reads has only a few possible values in each library, and shares them with the
+    genes of like abundance. So such genes instead swap their values within each sample, in groups
+    of five.
 
     Parameters
     ----------
@@ -60,6 +95,8 @@ def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = 
         The source of the permutations.
     strata : array of int, optional
         Each condition's stratum, as in `Dataset.strata`. Values stay within theirs.
+    counts : array of float, optional
+        Each gene's typical count, from `typical_counts`.
 
     Returns
     -------
@@ -77,6 +114,12 @@ def null_values(values: Floats, rng: np.random.Generator, strata: Ints | None = 
     if len(values) < MANY_GENES:
         return shuffled(values, rng, strata)
     permuted = np.empty_like(values)
+    if counts is not None and (n_rare := np.count_nonzero(counts < _MANY_READS)) >= _LIKE_GENES:
+        rare, others = np.split(np.argsort(counts, kind="stable"), [n_rare])
+        for like in np.array_split(rare, n_rare // _LIKE_GENES):
+            permuted[like] = shuffled(values[like].T, rng).T
+        permuted[others] = null_values(values[others], rng, strata)
+        return permuted
     if strata is not None and strata.any():
         for stratum in np.unique(strata):
             permuted[:, strata == stratum] = null_values(values[:, strata == stratum], rng)
@@ -99,8 +142,11 @@ def chance_threshold(
     run: Run,
     *,
     strata: Ints | None = None,
+    counts: Floats | None = None,
     n_searches: int = 1,
-    error_rate: float = 0.02,
+    share: float = 1,
+    tail: int = _TAIL,
+    error_rate: float = 0.005,
 ) -> Threshold:
     """Run a search on permuted data, and find the score that it rarely reaches there.
 
@@ -113,10 +159,15 @@ def chance_threshold(
         Genes x conditions. They are permuted by `null_values`.
     run : Run
         It gives the random numbers and shows the progress.
-    strata : array of int, optional
-        As in `Dataset.strata`.
+    strata, counts : array, optional
+        As for `null_values`.
     n_searches : int
         The permutations. One is enough for a search with hundreds of candidates.
+    share : float
+        The part of the whole search that `search` does, such as a sample of its seeds.
+    tail : int
+        The tail is fitted to the best 4% of the scores, but to at least 25 and at most so many.
+        More give a steadier and stricter threshold.
     error_rate : float
         The probability with which data without patterns may give any.
 
@@ -139,8 +190,9 @@ def chance_threshold(
     found = [np.zeros(0)]
     with run.progress("Searching permuted data", n_searches) as advance:
         for _ in range(n_searches):
-            found.append(np.unique(search(null_values(values, run.rng, strata))))
+            found.append(np.unique(search(null_values(values, run.rng, strata, counts))))
             advance()
-    best = np.sort(np.concatenate(found))[-_TAIL:]
-    score = chance_ceiling(best, n_searches, error_rate) if len(best) else -np.inf
+    scores = np.sort(np.concatenate(found))
+    best = scores[-min(max(len(scores) // 25, _TAIL), tail) :]
+    score = chance_ceiling(best, n_searches * share, error_rate) if len(best) else -np.inf
     return Threshold(score, error_rate)

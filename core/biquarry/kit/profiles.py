@@ -167,3 +167,27 @@ def unit_scaled(values: Floats) -> tuple[Floats, float]:
     """
     unit = typical_spread(values)[1]
     return np.multiply(values, 1 / unit, out=np.empty(values.shape, np.float32)), unit
+
+
+def sample_noises(values: Floats) -> Floats:
+    """Estimate how far genes stray from their means in each sample, relative to all samples.
+
+    Parameters
+    ----------
+    values : array of float
+        Genes x conditions, with NaN for a missing value.
+
+    Returns
+    -------
+    array of float
+        Each sample's mean absolute standardised value over that of all samples, and at least 0.1.
+
+    Examples
+    --------
+    >>> from biquarry import kit
+    >>> values = np.random.default_rng(0).normal(size=(2000, 30)) * np.repeat([3, 1], [1, 29])
+    >>> kit.sample_noises(values)[:3].round()
+    array([3., 1., 1.])
+    """
+    noises = np.abs(standardised(values)).sum(axis=0) / np.sum(~np.isnan(values), axis=0).clip(1)
+    return np.asarray((noises / (noises.mean() or 1)).clip(0.1))

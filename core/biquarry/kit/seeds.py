@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from biquarry.kit.null import chance_ceiling
+from biquarry.kit.chance import Threshold, chance_threshold
 from biquarry.model.arrays import Floats, Ints
 from biquarry.model.run import Run
 
@@ -14,8 +14,8 @@ Grown = TypeVar("Grown")
 
 _BATCH = 32  # seeds between two looks at what is covered, whatever the number of threads
 _NULL_SEEDS = 1500
-_MOST_SHUFFLES = 49
-_TAIL = 25
+_MOST_SEARCHES = 49
+_TAIL = 60
 
 
 def grow_uncovered(
@@ -74,35 +74,52 @@ def grow_uncovered(
     return found
 
 
-def seeded_ceiling(n_genes: int, scores_on_a_shuffle: Callable[[Ints], Floats]) -> float:
-    """Compute the permutation threshold of a search that grows a pattern from every gene.
+def seeded_threshold(
+    scores_of: Callable[[Floats, Ints], Floats],
+    values: Floats,
+    run: Run,
+    strata: Ints | None = None,
+    counts: Floats | None = None,
+    n_seeds: int | None = None,
+) -> Threshold:
+    """Apply `chance_threshold` to a search that grows a pattern from each seed gene.
 
-    Up to 1,500 seeds are grown in all: a sample of the genes of large data, or all genes of
-    several shuffles of small data. Their best scores go to `chance_ceiling`.
+    About 1,500 seeds are grown in all: a sample of those of large data, or all of them in several
+    permutations of small data.
 
     Parameters
     ----------
-    n_genes : int
-        The number of seeds in a whole search.
-    scores_on_a_shuffle : callable
-        It shuffles the data anew, grows the seeds that it is given, and returns their scores.
+    scores_of : callable
+        From a matrix and some seeds, it gives the scores of the patterns that grow from them.
+    values, run, strata, counts
+        As for `chance_threshold`.
+    n_seeds : int, optional
+        The whole search starts from so many of the first rows. By default, from all.
 
     Returns
     -------
-    float
-        A score, 0 or more, that a whole search of shuffled data rarely passes.
+    Threshold
+        Its score is 0 or more.
 
     Examples
     --------
     >>> from biquarry import kit
-    >>> rng = np.random.default_rng(0)
-    >>> 3 < kit.seeded_ceiling(100, lambda seeds: rng.normal(size=len(seeds))) < 5
+    >>> values = np.random.default_rng(0).normal(size=(100, 50))
+    >>> def scores_of(values, seeds):
+    ...     return values[seeds, :10].sum(axis=1) / 10**0.5
+    >>> 3 < kit.seeded_threshold(scores_of, values, bq.Run()).score < 5
     True
     """
-    seeds = np.linspace(0, n_genes - 1, min(n_genes, _NULL_SEEDS)).astype(np.int64)
-    n_shuffles = min(_NULL_SEEDS // max(len(seeds), 1), _MOST_SHUFFLES)
-    # Seeds that lead to one pattern count once.
-    scores = np.concatenate([np.unique(scores_on_a_shuffle(seeds)) for _ in range(n_shuffles)])
-    if not len(scores):
-        return 0.0
-    return max(chance_ceiling(np.sort(scores)[-_TAIL:], n_shuffles * len(seeds) / n_genes), 0.0)
+    n_seeds = max(min(n_seeds or len(values), len(values)), 1)
+    seeds = np.linspace(0, n_seeds - 1, min(n_seeds, _NULL_SEEDS)).astype(np.int64)
+    threshold = chance_threshold(
+        lambda permuted: scores_of(permuted, seeds),
+        values,
+        run,
+        strata=strata,
+        counts=counts,
+        n_searches=min(_NULL_SEEDS // len(seeds), _MOST_SEARCHES) if len(values) else 0,
+        share=len(seeds) / n_seeds,
+        tail=_TAIL,
+    )
+    return threshold._replace(score=max(threshold.score, 0))

@@ -146,6 +146,7 @@ def _threshold(data: Dataset, run: Run) -> Threshold:
         data.values,
         run,
         strata=data.strata,
+        error_rate=0.02,
         n_searches=int(np.clip(_NULL_GENES // len(data.genes), 1, 10)),
     )
     return threshold._replace(score=max(threshold.score, 0))

@@ -11,6 +11,7 @@ from biquarry.kit import (
     Concepts,
     Context,
     EnumeratingMiner,
+    Floats,
     Ints,
     TooManyConcepts,
     count_bits,
@@ -21,7 +22,6 @@ from biquarry_plugins.fca.surprising_concepts import SMALL_LATTICE, SurprisingCo
 
 Size = Annotated[int, Field(ge=0)] | Literal["auto"]
 
-_FEW_GENES = 100  # with so few, hardly a concept passes the permutation threshold
 _GENES_AT_ONCE = 2**24
 
 
@@ -43,7 +43,7 @@ class ConceptMiner(EnumeratingMiner):
         default="auto",
         description="exhaustive lists every concept. grow keeps only some that beat chance. auto "
         "grows for keep=top, unless min_genes is given, or the lattice is small and the matrix is "
-        "binary or has up to 100 genes.",
+        "binary.",
     )
     max_overlap: float = Field(
         default=0.5,
@@ -82,7 +82,7 @@ class ConceptMiner(EnumeratingMiner):
         self, levels: LevelContext, genes: int, conditions: int, run: Run
     ) -> tuple[Concepts, str]:
         may_grow = self.search == "auto" and self.keep == "top" and self.min_genes == "auto"
-        if self.search != "grow" and (not may_grow or _is_a_given_context(levels.data)):
+        if self.search != "grow" and (not may_grow or is_binary(levels.data)):
             try:
                 limit = SMALL_LATTICE if may_grow else self.max_patterns
                 return levels.context.concepts(genes, conditions, limit, run), "exhaustive"
@@ -91,10 +91,15 @@ class ConceptMiner(EnumeratingMiner):
                     raise self._refusal(f"over {limit:,} concepts (max_patterns)") from None
         # The search follows the ids, so that the order of the rows does not matter.
         by_id = levels.data.genes.argsort()
-        context, fixed = Context(levels.context.table[by_id]), levels.fixed[by_id]
-        return SurprisingConcepts(context, fixed, max(genes, 2), max(conditions, 2)).find(
-            run
-        ), "grow"
+        data, attributes = levels.data.take(by_id), levels.attributes.iloc[by_id]
+
+        def context_of(values: Floats) -> Context:
+            other = data.with_values(values)
+            return LevelContext(other, self.discretizer.discretize(other), attributes).context
+
+        context = Context(levels.context.table[by_id])
+        search = SurprisingConcepts(context, max(genes, 2), max(conditions, 2))
+        return search.find(data, context_of, run), "grow"
 
     def _largest_distinct(self, levels: LevelContext, found: Concepts, run: Run) -> Ints:
         """Gene lists are made for a part at a time: all of them might not fit into memory."""
@@ -107,15 +112,13 @@ class ConceptMiner(EnumeratingMiner):
         return InputError(f"The lattice has {what}. Raise min_genes, or use search=grow.")
 
 
-def _is_a_given_context(data: Dataset) -> bool:
+def is_binary(data: Dataset) -> bool:
     """Whether its concepts are facts to list, rather than the outcome of cutting noisy values."""
     values = data.values
-    return len(values) <= _FEW_GENES or bool(
-        ((values == 0) | (values == 1) | np.isnan(values)).all()
-    )
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 _WHY_NOT = {
-    "grow": "larger than those in shuffled data. Try another discretizer, or search=exhaustive",
+    "grow": "larger than those in permuted data. Try another discretizer, or search=exhaustive",
     "exhaustive": "as large as min_genes x min_conditions. Lower them",
 }

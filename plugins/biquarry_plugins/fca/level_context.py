@@ -25,12 +25,6 @@ class LevelContext:
         return Context(np.hstack([*masks, self.attributes.to_numpy(bool)]))
 
     @property
-    def fixed(self) -> Mask:
-        """The entries that a shuffle leaves in place: missing values, and the genes' attributes."""
-        missing = np.tile(np.isnan(self.data.values), len(self.levels.names))
-        return np.pad(missing, [(0, 0), (0, len(self.attributes.columns))], constant_values=True)
-
-    @property
     def is_plain(self) -> bool:
         """Whether the attributes are just the conditions."""
         return len(self.levels.names) == 1 and not len(self.attributes.columns)

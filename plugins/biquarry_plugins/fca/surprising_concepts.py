@@ -1,85 +1,93 @@
-"""The concepts of a context that are larger than those of shuffled data.
+"""The concepts of a context that are larger than those of permuted data.
 
 In a table of n objects and m attributes, a concept of k objects and l attributes has
 
-    surprise = -(1 - 1 / k) sum of ln(C(r, l) / C(m, l)) - ln C(n, k) - ln C(m, l).
+    surprise = -(1 - 1 / k) sum of ln(f C(r, l) / C(m, l)) - ln C(n, k) - ln C(m, l).
 
-The sum is over its objects, and r is an object's number of attributes. So each term is the
-probability that the object would have all l attributes if its row were shuffled.
+The sum is over its objects, and r is an object's number of attributes. So each term is about
+the probability that the object would have all l attributes by chance. f is the product of those
+attributes' relative frequencies, since the extreme levels of noisy samples meet more often.
 """
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from biquarry import Run
+from biquarry import Dataset, Run
 from biquarry.kit import (
     Concepts,
     Context,
     Floats,
     Ints,
-    Mask,
     TooManyConcepts,
-    chance_ceiling,
+    chance_threshold,
     count_bits,
     log_choices,
-    seeded_ceiling,
-    shuffled,
+    seeded_threshold,
+    typical_counts,
+    unpack,
 )
 
 SMALL_LATTICE = 1000
-_SHUFFLES, _TAIL = 19, 8
+_SEARCHES = 19
 
 
 @dataclass(frozen=True)
 class SurprisingConcepts:
-    """A context, the entries of it that no shuffle moves, and the least size of a concept."""
+    """A context, and the least size of a concept."""
 
     context: Context
-    fixed: Mask
     min_objects: int
     min_attributes: int
 
-    def find(self, run: Run) -> Concepts:
-        """Every concept of a small lattice is tried. Of a larger one, most are missed."""
+    def find(self, data: Dataset, context_of: Callable[[Floats], Context], run: Run) -> Concepts:
+        """Every concept of a small lattice is tried. Of a larger one, most are missed.
+
+        The context is `context_of(data.values)`. Permuted values are cut into levels anew.
+        """
+
+        def by_chance(permuted: Floats) -> "SurprisingConcepts":
+            return replace(self, context=context_of(permuted))
+
         with suppress(TooManyConcepts):
-            return self._among_all(run)
-        return self._among_grown(run)
-
-    def _shuffled(self, run: Run) -> "SurprisingConcepts":
-        table = self.context.table
-        mixed = shuffled(np.where(self.fixed, np.float16("nan"), table), run.rng) == 1
-        return replace(self, context=Context(np.where(self.fixed, table, mixed)))
-
-    def _among_all(self, run: Run) -> Concepts:
-        """The concepts with more objects than shuffled data give to as many attributes."""
-        sizes, quiet = (self.min_objects, self.min_attributes), Run(threads=run.threads)
-        found = self.context.concepts(*sizes, SMALL_LATTICE, quiet)
-        widths = count_bits(found.intents)
-        most = np.full((widths.max(initial=0) + 1, _SHUFFLES), self.min_objects)
-        for draw in range(_SHUFFLES):
-            null = self._shuffled(run).context.concepts(*sizes, 100 * SMALL_LATTICE, quiet)
-            np.maximum.at(
-                most[:, draw], count_bits(null.intents).clip(max=len(most) - 1), null.supports
+            found, excess = self._all(SMALL_LATTICE, run)
+            threshold = chance_threshold(
+                lambda permuted: by_chance(permuted)._all(100 * SMALL_LATTICE, run)[1],
+                data.values,
+                run,
+                strata=data.strata,
+                counts=typical_counts(data),
+                n_searches=_SEARCHES,
             )
-        tails = np.sort(np.maximum.accumulate(most[::-1])[::-1])[:, -_TAIL:].astype(float)
-        thresholds = np.array([chance_ceiling(tail, _SHUFFLES) for tail in tails])
-        return found.take(found.supports > thresholds[widths])
+            return found.take(excess > max(threshold.score, 0))
 
-    def _among_grown(self, run: Run) -> Concepts:
-        """The best concept near each object, if it is above the permutation threshold."""
-
-        def by_chance(seeds: Ints) -> Floats:
-            best = run.map(self._shuffled(run)._best_near, seeds.tolist(), "Shuffled data")
+        def surprises(permuted: Floats, seeds: Ints) -> Floats:
+            best = run.map(by_chance(permuted)._best_near, seeds.tolist(), "Permuted data")
             return np.array([surprise for _, surprise in best if surprise > -np.inf])
 
-        n_objects = len(self.context.table)
-        threshold = seeded_ceiling(n_objects, by_chance)
+        threshold = seeded_threshold(surprises, data.values, run, data.strata, typical_counts(data))
+        return self._grown(threshold.score, run)
+
+    def _all(self, limit: int, run: Run) -> tuple[Concepts, Floats]:
+        """The concepts, and the Poisson log likelihood ratio of each one's number of objects."""
+        sizes, logs = (self.min_objects, self.min_attributes), self._log_factorials
+        found = self.context.concepts(*sizes, limit, Run(threads=run.threads))
+        widths, which = np.unique(count_bits(found.intents), return_inverse=True)
+        rows, counts = np.unique(self._row_sizes, return_counts=True)
+        spare = rows - widths[:, None]
+        ways = logs[rows] - logs[spare.clip(0)] - (logs[-1] - logs[-1 - widths])[:, None]
+        expected = (np.exp(np.where(spare < 0, -np.inf, ways)) @ counts)[which].clip(1e-300)
+        excess = found.supports * np.log(found.supports / expected) - found.supports + expected
+        return found, np.where(found.supports > expected, excess, 0)
+
+    def _grown(self, threshold: float, run: Run) -> Concepts:
+        """The best concept near each object, if it is above the threshold."""
         # A gene has several concepts, so being in one is no reason to skip it as a seed.
-        grown = run.map(self._best_near, range(n_objects), "Growing concepts")
+        grown = run.map(self._best_near, range(len(self.context.table)), "Growing concepts")
         found = [concept for concept, surprise in grown if surprise > threshold]
         intents = np.concatenate([self.context.rows[:0], *(each.intents for each in found)])
         intents, first = np.unique(intents, axis=0, return_index=True)
@@ -94,7 +102,8 @@ class SurprisingConcepts:
         supports, surprisals = np.empty(room, int), np.empty(room)
         n = narrow(rows, self._row_sizes, self._log_factorials, seed, intents, supports, surprisals)
         sizes, supports = count_bits(intents[:n]), supports[:n]
-        surprise = surprisals[:n] * (1 - 1 / supports)
+        common = unpack(intents[:n], len(self._log_frequencies)) @ self._log_frequencies
+        surprise = (surprisals[:n] / supports - common) * (supports - 1)
         for chosen, total in zip((supports, sizes), self.context.table.shape, strict=True):
             surprise -= [log_choices(total, count) for count in chosen.tolist()]
         surprise[(supports < self.min_objects) | (sizes < self.min_attributes)] = -np.inf
@@ -104,6 +113,12 @@ class SurprisingConcepts:
     @cached_property
     def _row_sizes(self) -> Ints:
         return count_bits(self.context.rows)
+
+    @cached_property
+    def _log_frequencies(self) -> Floats:
+        """Of each attribute, relative to the mean frequency over all crosses of the context."""
+        counts = self.context.table.sum(axis=0).clip(1)
+        return np.asarray(np.log(counts / np.average(counts, weights=counts)))
 
     @cached_property
     def _log_factorials(self) -> Floats:

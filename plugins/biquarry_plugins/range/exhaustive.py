@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from biquarry import PatternSet, Run
-from biquarry.kit import Floats, Ints, Mask, chance_ceiling, offsets_of
+from biquarry.kit import Floats, Ints, Mask, chance_threshold, offsets_of
 from biquarry_plugins.range.matrix import ENTRIES_AT_ONCE, TOLERANCE, RangeMatrix, rounded
 
-_NULL_TAIL = 25  # the best sets of shuffled data, from which chance is judged
-_MOST_SHUFFLES = 49
-_NULL_WORK = 10**10  # entries compared, after which no further shuffle starts
+_NULL_TAIL = 25  # the best sets of permuted data, from which chance is judged
+_MOST_SEARCHES = 19
+_NULL_WORK = 10**10  # genes x entries, over all searches of permuted data
 
 
 class TooManySets(Exception):
@@ -57,7 +57,6 @@ class Search:
     def __init__(self, matrix: RangeMatrix, floor: float, budget: int, may_rise: bool) -> None:
         self.matrix, self.budget, self.may_rise = matrix, budget, may_rise
         self.floor = max(floor, float(np.finfo(np.float32).tiny))
-        self.work = 0  # entries compared
         own = matrix.own_support
         singles = np.arange(len(own), dtype=np.int32)[:, None]
         self.levels = [Level(singles, np.zeros(len(own), np.int32), own, own).reaching(self.floor)]
@@ -105,7 +104,6 @@ class Search:
         ends = level.class_ends()
         rows = np.flatnonzero(ends > np.arange(1, level.n_sets + 1))
         entries = np.cumsum(ends[rows] - rows - 1) * self.matrix.values.shape[1]
-        self.work += int(entries.max(initial=0))
         step = np.clip(entries.max(initial=0) // (2 * run.threads), 2**18, ENTRIES_AT_ONCE)
         pieces = np.split(rows, np.flatnonzero(np.diff(entries // (step + 1))) + 1)
         parts: list[Level] = []
@@ -150,14 +148,26 @@ class Search:
 
 def permutation_threshold(matrix: RangeMatrix, min_genes: int, budget: int, run: Run) -> float:
     """The permutation threshold for the range support of sets of `min_genes` genes."""
-    size = max(min_genes, 2)
-    best, work, n_shuffles = np.zeros(1), 0, 0
-    while n_shuffles < _MOST_SHUFFLES and work < _NULL_WORK:
-        # Only what beats the best so far matters, so that later shuffles drop most genes at once.
-        strong = matrix.reaching(best[0])
-        null = Search(strong.shuffled(run.rng), best[0], _NULL_TAIL if size == 2 else budget, True)
+    size, best, by_id = max(min_genes, 2), np.zeros(1), matrix.conditions.argsort()
+
+    def supports(permuted: Floats) -> Floats:
+        # Only what beats the best so far matters, so that later searches drop most genes at once.
+        nonlocal best
+        strong = matrix.with_observed(permuted[:, by_id.argsort()]).reaching(best[0])
+        null = Search(strong, best[0], _NULL_TAIL if size == 2 else budget, True)
         levels = null.complete(run, max_genes=size).levels[size - 1 :]
-        best = np.sort(np.concatenate([best, *(level.reach for level in levels)]))[-_NULL_TAIL:]
-        best = np.maximum(best, null.floor)
-        work, n_shuffles = work + null.work, n_shuffles + 1
-    return chance_ceiling(best, n_shuffles)
+        found = np.concatenate([[null.floor], *(level.reach for level in levels)])
+        best = np.sort(np.append(best, found))[-_NULL_TAIL:]
+        return found
+
+    work = len(matrix.genes) * matrix.values.size
+    n_searches = int(np.clip(_NULL_WORK // max(work, 1), 1, _MOST_SEARCHES))
+    values = matrix.observed[:, by_id]
+    return chance_threshold(
+        supports,
+        values,
+        run,
+        strata=matrix.strata[by_id],
+        counts=matrix.counts,
+        n_searches=n_searches,
+    ).score

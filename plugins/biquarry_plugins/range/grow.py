@@ -1,6 +1,6 @@
 """The grow search: a module is grown from each gene that no earlier module holds.
 
-A module of k of the n genes and l of the m conditions is kept if shuffled data rarely reach its
+A module of k of the n genes and l of the m conditions is kept if permuted data rarely reach its
 
     surprise = (1 - 1 / k) ln(L_together / L_alone) - ln C(n, k) - ln C(m, l).
 
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, grow_uncovered, log_choices, offsets_of, seeded_ceiling
+from biquarry.kit import Floats, Ints, grow_uncovered, log_choices, offsets_of, seeded_threshold
 from biquarry_plugins.range.matrix import RangeMatrix
 
 _TRIAL_GENES = 32
@@ -42,7 +42,13 @@ class Growth:
 
     def modules(self, matrix: RangeMatrix, run: Run) -> PatternSet:
         """The distinct modules above the permutation threshold, most surprising first."""
-        threshold = seeded_ceiling(len(matrix.genes), partial(self._by_chance, matrix, run))
+        threshold = seeded_threshold(
+            partial(self._by_chance, matrix, run),
+            matrix.observed,
+            run,
+            matrix.strata,
+            matrix.counts,
+        ).score
 
         def beyond_chance(seed: int) -> Module | None:
             module = self._grow(matrix, seed)
@@ -55,9 +61,9 @@ class Growth:
         distinct = {np.sort(module.genes).tobytes(): module for module in found[::-1]}
         return _as_patterns(sorted(distinct.values(), key=lambda m: -m.surprise), matrix)
 
-    def _by_chance(self, matrix: RangeMatrix, run: Run, seeds: Ints) -> Floats:
-        grow = partial(self._grow, matrix.shuffled(run.rng))
-        modules = run.map(grow, seeds.tolist(), "Growing in shuffled data")
+    def _by_chance(self, matrix: RangeMatrix, run: Run, permuted: Floats, seeds: Ints) -> Floats:
+        grow = partial(self._grow, matrix.with_observed(permuted))
+        modules = run.map(grow, seeds.tolist(), "Growing in permuted data")
         return np.array([module.surprise for module in modules if module])
 
     def _grow(self, matrix: RangeMatrix, seed: int) -> Module | None:

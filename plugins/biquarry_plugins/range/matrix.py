@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, shuffled
+from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, typical_counts
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
 ENTRIES_AT_ONCE = 2**23
@@ -35,6 +35,8 @@ class RangeMatrix:
     unit: float
     epsilon: float
     ratio: np.float32
+    strata: Ints
+    counts: Floats
 
     @classmethod
     def of(cls, data: Dataset, alpha: float, epsilon: float, min_support: float = 0) -> Self:
@@ -49,9 +51,11 @@ class RangeMatrix:
         values = aligned_zeros(len(rows), 32 * -(-kept.shape[1] // 32))
         np.divide(kept, unit, out=values[:, : kept.shape[1]])
         ratio = np.float32((1 + alpha) * (1 + TOLERANCE))
-        return cls(
-            values, gaps, data.genes[rows], data.conditions, own[rows] / unit, unit, epsilon, ratio
+        ids, for_null = (
+            (data.genes[rows], data.conditions),
+            (data.strata, typical_counts(data)[rows]),
         )
+        return cls(values, gaps, *ids, own[rows] / unit, unit, epsilon, ratio, *for_null)
 
     @cached_property
     def allowed_errors(self) -> Ints:
@@ -72,15 +76,19 @@ class RangeMatrix:
             gaps=self.gaps[kept],
             genes=self.genes[kept],
             own_support=self.own_support[kept],
+            counts=self.counts[kept],
         )
 
-    def shuffled(self, rng: np.random.Generator) -> Self:
-        """The same with each gene's values shuffled, by draws that follow the ids."""
-        by_id, values = self.conditions.argsort(), aligned_zeros(*self.values.shape)
-        gaps = self.gaps[:, by_id]
-        mixed = shuffled(np.where(gaps, np.nan, self.values[:, by_id]), rng)
-        values[:, : len(by_id)] = np.where(gaps, 0, mixed)
-        return replace(self, values=values, gaps=gaps)
+    @property
+    def observed(self) -> Floats:
+        """The values with their gaps, and without the padding."""
+        return np.where(self.gaps, np.nan, self.values[:, : len(self.conditions)])
+
+    def with_observed(self, observed: Floats) -> Self:
+        """The same genes with their values permuted, and the gaps in the same places."""
+        values = aligned_zeros(*self.values.shape)
+        values[:, : len(self.conditions)] = np.nan_to_num(observed)
+        return replace(self, values=values)
 
     def gene_sets(self, offsets: Ints, rows: Ints, supports: Floats) -> PatternSet:
         """Gene sets as patterns that have no conditions yet."""

@@ -39,11 +39,10 @@ class RangeMiner(EnumeratingMiner):
 
     needs = Needs.CENTRED
 
-    alpha: float = Field(
-        default=0.5,
-        ge=0,
+    alpha: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+        default="auto",
         description="Coherent values share a sign, and the largest is at most 1 + alpha times the "
-        "smallest.",
+        "smallest. auto: 0.5, or 1 to grow without errors.",
     )
     min_support: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
         default="auto",
@@ -53,7 +52,11 @@ class RangeMiner(EnumeratingMiner):
     min_genes: CountOrAuto = Field(
         default="auto", description="The fewest genes in a pattern. auto: 5 to grow, and else 2."
     )
-    search: Literal["grow", "exhaustive"] = Field(default="exhaustive", description=_SEARCHES)
+    search: Literal["auto", "grow", "exhaustive"] = Field(
+        default="auto",
+        description=f"{_SEARCHES} auto: grow, unless min_support, min_genes, budget or keep "
+        "is set.",
+    )
     max_genes: int = Field(default=1000, ge=2, description="The size at which grow stops.")
     max_seeds: int = Field(
         default=10_000, ge=1, description="Grow from at most so many genes, the strongest first."
@@ -69,40 +72,52 @@ class RangeMiner(EnumeratingMiner):
         """The share of errors allowed in each condition, and in each gene."""
 
     @property
+    def _grows(self) -> bool:
+        if self.search != "auto":
+            return self.search == "grow"
+        fields = type(self).model_fields
+        names = "min_support", "min_genes", "budget", "keep"
+        return all(getattr(self, name) == fields[name].default for name in names)
+
+    @property
+    def _alpha(self) -> float:
+        """Without errors, the range must hold the noise of a module's most extreme genes too."""
+        usual = 1.0 if self._grows and not self.error_shares()[0] else 0.5
+        return usual if self.alpha == "auto" else self.alpha
+
+    @property
     def _min_genes(self) -> int:
-        return (
-            {"grow": 5, "exhaustive": 2}[self.search]
-            if self.min_genes == "auto"
-            else self.min_genes
-        )
+        return (5 if self._grows else 2) if self.min_genes == "auto" else self.min_genes
 
     @model_validator(mode="after")
     def _suits_the_search(self) -> Self:
-        if self.search == "grow" and str(self.keep) == "closed":
+        if self._grows and str(self.keep) == "closed":
             raise ValueError("keep=closed needs search=exhaustive")
-        if self.search == "grow" and self._min_genes > self.max_genes:
+        if self._grows and self._min_genes > self.max_genes:
             raise ValueError("min_genes is above max_genes")
         return self
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         given = 0 if self.min_support == "auto" else self.min_support
-        search = self._grown if self.search == "grow" else self._enumerated
+        search = self._grown if self._grows else self._enumerated
         patterns, min_support = search(data, given, run)
         resolved: dict[str, object] = {
             "min_support": min_support or "auto",
             "min_genes": self._min_genes,
+            "alpha": self._alpha,
+            "search": "grow" if self._grows else "exhaustive",
         }
         if "max_gene_errors" in type(self).model_fields:
             resolved["max_gene_errors"] = self.error_shares()[1]
         notes = []
-        if len(patterns) and self.search == "exhaustive" and self.min_support == "auto":
+        if len(patterns) and not self._grows and self.min_support == "auto":
             notes.append(f"min_support=auto chose {min_support:g}.")
         why = self._why_empty(min_support)
         return Findings(patterns, resolved=resolved, notes=notes, if_empty=why)
 
     def _grown(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
         epsilon, max_gene_errors = self.error_shares()
-        matrix = canonical_matrix(data, self.alpha, epsilon)
+        matrix = canonical_matrix(data, self._alpha, epsilon)
         growth = Growth(given, self._min_genes, self.max_genes, max_gene_errors, self.max_seeds)
         found = growth.modules(matrix, run)
         if self.keep == "maximal":
@@ -114,7 +129,7 @@ class RangeMiner(EnumeratingMiner):
 
     def _enumerated(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
         epsilon, max_gene_errors = self.error_shares()
-        matrix = RangeMatrix.of(data, self.alpha, epsilon, given)
+        matrix = RangeMatrix.of(data, self._alpha, epsilon, given)
         search, min_support = self._search(matrix, run)
         sets = search.gene_sets(self._min_genes)
         if max_gene_errors < 1:
@@ -153,10 +168,10 @@ class RangeMiner(EnumeratingMiner):
         return sets[search.closed(self._min_genes)]
 
     def _why_empty(self, min_support: float) -> str:
-        if self.search == "grow":
+        if self._grows:
             return (
                 f"Nothing stood out: no module of {self._min_genes} or more genes is stronger than "
-                "those in shuffled data. Try a larger alpha, or a lower min_genes or min_support."
+                "those in permuted data. Try a larger alpha, or a lower min_genes or min_support."
             )
         if self.min_support != "auto":
             return "No gene set reaches min_support. Lower it, or try auto."
@@ -172,7 +187,7 @@ class Rap(RangeMiner):
 
     name = "rap"
     paper = "Pandey, Atluri, Steinbach, Myers and Kumar 2009, KDD"
-    departures = "With keep=top, only the largest patterns that differ are kept."
+    departures = "The paper's search is exhaustive; search=grow grows whole modules from seeds."
 
     keep: Literal["top", "maximal", "closed", "all"] = Field(  # type: ignore[assignment]
         default="top",

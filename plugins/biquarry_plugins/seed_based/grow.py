@@ -5,7 +5,7 @@ of its gene's values. A module of k of the n genes and l of the m conditions has
 
     surprise = log likelihood ratio - penalty for the fitted means - ln C(n, k) - ln C(m, l),
 
-and is kept if shuffled data rarely reach that.
+and is kept if permuted data rarely reach that.
 """
 
 import math
@@ -19,13 +19,15 @@ import numpy as np
 
 from biquarry import Dataset, Pattern, PatternSet, Run
 from biquarry.kit import (
+    MANY_GENES,
     Floats,
     Ints,
     grow_uncovered,
     highest,
     log_choices,
-    seeded_ceiling,
-    shuffled,
+    sample_noises,
+    seeded_threshold,
+    typical_counts,
     typical_spread,
     worth_naming,
 )
@@ -70,7 +72,7 @@ class Growth:
         found: list[Module] = []
         if len(data.genes) >= self.min_genes and len(data.conditions) >= self.min_conditions:
             centred = (data.values - np.nanmean(data.values, axis=1, keepdims=True)) / unit
-            found = self._beyond_chance(centred, self.epsilon / unit, run)
+            found = self._beyond_chance(centred, data, self.epsilon / unit, run)
         distinct = {(m.genes.tobytes(), m.columns.tobytes()): m for m in found[::-1]}
         patterns = (
             Pattern(data.genes[m.genes], data.conditions[m.columns], {"surprise": m.surprise})
@@ -78,19 +80,23 @@ class Growth:
         )
         return PatternSet.of(patterns, data.genes, data.conditions)
 
-    def _beyond_chance(self, values: Floats, most_noise: float, run: Run) -> list[Module]:
+    def _beyond_chance(
+        self, values: Floats, data: Dataset, most_noise: float, run: Run
+    ) -> list[Module]:
         n_seeds = min(len(values), self.max_seeds)
 
-        def by_chance(seeds: Ints) -> Floats:
-            grow = partial(self._grow, *_entries(shuffled(values, run.rng)), most_noise)
-            modules = run.map(grow, seeds.tolist(), "Growing in shuffled data")
+        def by_chance(permuted: Floats, seeds: Ints) -> Floats:
+            grow = partial(self._grow, *_entries(permuted), most_noise)
+            modules = run.map(grow, seeds.tolist(), "Growing in permuted data")
             return np.array([module.surprise for module in modules if module])
 
         def significant(seed: int) -> Module | None:
             module = self._grow(entries[0], entries[1], most_noise, seed)
             return module if module and module.surprise > threshold else None
 
-        threshold = seeded_ceiling(n_seeds, by_chance)
+        threshold = seeded_threshold(
+            by_chance, values, run, data.strata, typical_counts(data), n_seeds
+        ).score
         entries = _entries(values)
         return grow_uncovered(
             np.arange(len(values)), significant, attrgetter("genes"), run, n_seeds
@@ -130,11 +136,13 @@ class Growth:
 
 
 def _entries(values: Floats) -> tuple["Entries", "Entries"]:
-    """The arrays and their transposes. All genes share one density, each at its own scale."""
+    """The arrays and their transposes. All values share one density, up to their scale."""
     from biquarry_plugins.seed_based.grow_kernels import Entries
 
     seen = ~np.isnan(values)
     spreads = np.nanstd(values, axis=1, keepdims=True)
+    if len(values) >= MANY_GENES:  # Otherwise, all genes would match in the quiet samples.
+        spreads = spreads * sample_noises(values)
     values = np.nan_to_num(values).astype(np.float32)
     standard = values / spreads.astype(np.float32)
     counts, edges = np.histogram(standard[seen], 61, (-6.1, 6.1))

@@ -97,6 +97,6 @@ def _with_residues(found: PatternSet, data: Dataset) -> PatternSet:
 
 
 _NOTHING = {
-    "grow": "Nothing stood out: no additive module is stronger than those in shuffled data.",
+    "grow": "Nothing stood out: no additive module is stronger than those in permuted data.",
     "exhaustive": "No bicluster is so large. Raise epsilon, or lower min_genes or min_conditions.",
 }

@@ -11,11 +11,13 @@ For a well-read gene this is y itself. edgeR's pseudo-counts follow the same ide
 Smyth 2008).
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, Transform
-from biquarry.kit import Floats, Ints
+from biquarry.kit import TYPICAL_COUNT, Floats, Ints
 from biquarry_plugins.transforms.sample_levels import levels_of, stable_references
 
 _OFFSET = 4  # keeps the variance of low counts near that of high ones
@@ -63,7 +65,8 @@ class LogCounts(Transform):
             own_means, own_deviations = moments.of_logs(typical, sizes[part])
             logs = np.log2(_OFFSET + counts[:, part] / sizes[part])
             counts[:, part] = means + (logs - own_means) * (deviations / own_deviations)
-        return data.with_values(counts)
+        gene_info = data.gene_info.assign(**{TYPICAL_COUNT: typical})
+        return replace(data.with_values(counts), gene_info=gene_info)
 
     def summary(self, before: Dataset, after: Dataset) -> str:
         n_negative = np.count_nonzero(before.values < 0)

@@ -151,6 +151,8 @@ def applied(step: Transform, learnt: Learnt, data: Dataset) -> Dataset:
         after = step.apply(before, None if learnt is None else learnt.reindex(before.genes))
     if checked_step(step, after, before) is before:
         return data
+    if len(added := after.gene_info.columns.difference(before.gene_info.columns)):
+        data = replace(data, gene_info=data.gene_info.join(after.gene_info[added]))
     if not data.categories:
         return replace(
             data, matrix=after.matrix, genes=after.genes, conditions=after.conditions, origin={}

@@ -99,7 +99,9 @@ class BlockSearch:
             by_chance.extend(surprises := self._surprises(permuted))
             return surprises
 
-        threshold = chance_threshold(search, self.data.values, self.run, strata=self.data.strata)
+        threshold = chance_threshold(
+            search, self.data.values, self.run, strata=self.data.strata, error_rate=0.02
+        )
         return max(min(threshold.score, _MOST_MARGIN * max(by_chance)), _LEAST_SURPRISE)
 
     def _candidates(self, data: Dataset, axes: PrincipalAxes, notes: list[str]) -> list[Candidate]:

@@ -23,13 +23,11 @@ from biquarry.kit import (
     Floats,
     Ints,
     best_distinct,
-    chance_ceiling,
+    chance_threshold,
     collect,
     maximal,
-    shuffled,
+    typical_counts,
 )
-
-_TAIL = 25
 
 
 class ECcc(EnumeratingMiner):
@@ -44,7 +42,7 @@ class ECcc(EnumeratingMiner):
     paper = "Madeira and Oliveira 2009"
     departures = (
         "A step is judged against the gene's spread, not against the value before it. Steps in "
-        "noise are no first-order chain, so patterns must beat shuffled data too."
+        "noise are no first-order chain, so patterns must beat permuted data too."
     )
 
     discretizer: Discretizer = Field(
@@ -64,18 +62,25 @@ class ECcc(EnumeratingMiner):
     alpha: float = Field(
         default=0.01, gt=0, le=1, description="The largest adjusted p. 1 keeps all."
     )
-    shuffle: bool = Field(default=True, description="With alpha below 1, also beat shuffled data.")
+    shuffle: bool = Field(default=True, description="With alpha below 1, also beat permuted data.")
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         least = max(5, len(data.genes) // 500) if self.min_genes == "auto" else self.min_genes
         patterns = self._significant(data, least, run)
         if patterns and self.shuffle and self.alpha < 1:
-            null = self._significant(data.with_values(shuffled(data.values, run.rng)), least, run)
-            if null:
-                tail = np.unique([-math.log(self.alpha), *null.scores["surprise"]])[-_TAIL:]
-                # A tail fitted to few scores can be far too long, so the threshold is capped.
-                threshold = min(chance_ceiling(tail, 1), 2 * tail[-1])
-                patterns = patterns[patterns.scores["surprise"] > threshold]
+
+            def surprises(permuted: Floats) -> Floats:
+                null = self._significant(data.with_values(permuted), least, run)
+                found = np.asarray(null.scores["surprise"] if null else [])
+                most.append(found.max(initial=0))
+                return np.append(found, -math.log(self.alpha))
+
+            most: list[float] = []
+            threshold = chance_threshold(
+                surprises, data.values, run, strata=data.strata, counts=typical_counts(data)
+            )
+            # A tail fitted to few scores can be far too long, so the threshold is capped.
+            patterns = patterns[patterns.scores["surprise"] > min(threshold.score, 2 * max(most))]
         why = f"No course of {least} genes is significant."
         return Findings(self._kept(patterns, run), resolved={"min_genes": least}, if_empty=why)
 

@@ -23,24 +23,24 @@ from biquarry.kit import (
     Listed,
     MaxOverlap,
     best_distinct,
-    chance_ceiling,
+    chance_threshold,
     collect,
     filled,
-    shuffled,
     single_threaded,
     standardised,
+    typical_counts,
 )
 
 Thresholds = Annotated[Listed[Annotated[float, Field(ge=0)]], Field(min_length=1)]
 _ROUNDS, _SETTLED = 100, 0.99
 _SEEDS_AT_ONCE = 50
-_TAIL = 15
+_ERROR_RATE = 0.01  # over all pairs of thresholds
 
 
 class Isa(Miner):
     """Genes and conditions that pick each other out, by thresholds on their mean scores.
 
-    A module is kept if shuffled data rarely have one so robust. A gap gets its gene's mean.
+    A module is kept if permuted data rarely have one so robust. A gap gets its gene's mean.
     """
 
     name = "isa"
@@ -61,7 +61,6 @@ class Isa(Miner):
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         real = _normalised(data.values)
-        null = _normalised(shuffled(data.values, run.rng))
         # Seeds of several sizes: small ones reach small modules, and large ones are steadier.
         shares = np.resize([2, 10, 50], self.n_seeds)[:, None] / len(data.genes)
         seeds = run.rng.random((self.n_seeds, len(data.genes)), np.float32) < shares
@@ -72,24 +71,28 @@ class Isa(Miner):
         ) -> list[Bicluster]:
             return [*chain.from_iterable(run.map(partial(_modules, *matrices, *cuts), parts))]
 
-        found = []
+        def robustness(cuts: tuple[float, float], permuted: Floats) -> Floats:
+            # Seeds that lead to one module count once.
+            modules = fixed_points(_normalised(permuted), cuts)
+            return np.array([round(module.scores["robustness"], 2) for module in modules])
+
+        found, pairs = [], [*product(self.gene_thresholds, self.condition_thresholds)]
         with single_threaded():
-            pairs = product(self.gene_thresholds, self.condition_thresholds)
             for cuts in sorted(pairs, key=lambda pair: (-pair[1], -pair[0])):
-                by_chance, modules = fixed_points(null, cuts), fixed_points(real, cuts)
-                threshold = _permutation_threshold(by_chance)
-                modules.sort(key=lambda module: -module.scores["robustness"])
-                found += [module for module in modules if module.scores["robustness"] > threshold]
+                threshold = chance_threshold(
+                    partial(robustness, cuts),
+                    data.values,
+                    run,
+                    strata=data.strata,
+                    counts=typical_counts(data),
+                    error_rate=_ERROR_RATE / len(pairs),
+                )
+                modules = sorted(fixed_points(real, cuts), key=lambda m: -m.scores["robustness"])
+                found += [m for m in modules if m.scores["robustness"] > threshold.score]
         kept = best_distinct(
             collect(found, data), np.zeros(len(found)), self.limit, self.max_overlap
         )
-        return Findings(kept, if_empty="No module is more robust than shuffled data's.")
-
-
-def _permutation_threshold(by_chance: list[Bicluster]) -> float:
-    """A robustness that shuffled data rarely reach. Seeds that lead to one module count once."""
-    tail = np.unique([round(module.scores["robustness"], 2) for module in by_chance])[-_TAIL:]
-    return chance_ceiling(tail, 1) if len(tail) else 0.0
+        return Findings(kept, if_empty="No module is more robust than permuted data's.")
 
 
 def _normalised(values: Floats) -> tuple[Floats, Floats]:

@@ -22,17 +22,18 @@ from biquarry.kit import (
     Floats,
     Ints,
     Mask,
+    chance_threshold,
     collect,
     filled,
     log_choices,
     row_quantiles,
-    shuffled,
     single_threaded,
     standardised,
+    typical_counts,
 )
 
 _ROUNDS = 50
-_CHANCE_MARGIN = 1.5  # few shuffles beat the best score of one shuffle by this factor
+_LEAST_SCORE = 5.0  # a Bonferroni bound under 1%
 _SEARCHES_AT_ONCE = 50
 
 
@@ -49,7 +50,7 @@ class Las(Miner):
     departures = (
         "Columns are centred on medians, and high and low blocks compete in one list. "
         "A block that is two others is split. Noise need not be Gaussian, so blocks must also beat "
-        "shuffled data."
+        "permuted data."
     )
 
     n_biclusters: int = Field(default=30, ge=1, description="The most biclusters.")
@@ -57,7 +58,7 @@ class Las(Miner):
         default="auto", description="Starts for each. auto: from 500 down to 100, by the size."
     )
     min_score: float | Literal["auto"] = Field(
-        default="auto", description="Stop below this score. auto: well above shuffled data's best."
+        default="auto", description="Stop below this score. auto: what permuted data rarely reach."
     )
     sides: Literal["high", "low", "both"] = Field(default="both", description="The blocks to seek.")
 
@@ -72,7 +73,7 @@ class Las(Miner):
                 best = _best(values, *_searched(values, signs, run))
                 # Strong blocks raise the threshold, so it is computed again without them.
                 if self.min_score == "auto" and best.scores["score"] < least:
-                    least = min(least, _chance_score(values, gaps, signs, run))
+                    least = min(least, _chance_score(values, data, signs, run))
                 if best.scores["score"] < least:
                     break
                 found.append(best)
@@ -94,11 +95,17 @@ def _normalised(values: Floats) -> Floats:
     return np.ascontiguousarray(np.where(gaps, 0, arrays - medians).T, np.float32)
 
 
-def _chance_score(values: Floats, gaps: Mask, signs: Ints, run: Run) -> float:
+def _chance_score(values: Floats, data: Dataset, signs: Ints, run: Run) -> float:
     """The permutation threshold. Genes are centred, since a real block raises their means."""
-    null = shuffled(np.where(gaps, np.nan, values), run.rng)
-    null = _normalised(null - filled(null).mean(axis=1, keepdims=True))
-    return round(_CHANCE_MARGIN * max(float(_searched(null, signs, run)[0].max()), 0) + 5, 1)
+    left = np.where(np.isnan(data.values), np.nan, values)
+    threshold = chance_threshold(
+        lambda permuted: _searched(_normalised(permuted), signs, run)[0],
+        left - filled(left).mean(axis=1, keepdims=True),
+        run,
+        strata=data.strata,
+        counts=typical_counts(data),
+    )
+    return round(max(threshold.score, _LEAST_SCORE), 1)
 
 
 def _searched(values: Floats, signs: Ints, run: Run) -> tuple[Floats, Mask, Mask]:

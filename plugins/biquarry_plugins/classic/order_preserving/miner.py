@@ -23,14 +23,14 @@ from biquarry.kit import (
     Ints,
     MaxOverlap,
     best_distinct,
-    chance_ceiling,
+    chance_threshold,
     collect,
     filled,
     grow_uncovered,
     highest,
     log_choices,
-    shuffled,
     standardised,
+    typical_counts,
 )
 from biquarry_plugins.classic.order_preserving.doubly_ordered import doubly_ordered
 
@@ -43,8 +43,8 @@ _ROUNDS, _CORE, _VOTERS = 12, 8, 60
 class OrderPreserving(Miner):
     """Genes whose values follow one order over a set of conditions, or its reverse.
 
-    The condition column `rank` gives the order. A pattern must beat those of shuffled data. A gap
-    gets its gene's mean.
+    The condition column `rank` gives the order. A pattern must beat those of permuted data. A gap
+    gets a random value of its gene.
     """
 
     name = "order-preserving"
@@ -81,11 +81,17 @@ class OrderPreserving(Miner):
         return Findings(kept, if_empty="No order is shared beyond chance.")
 
     def _beyond_chance(self, data: Dataset, run: Run) -> list[Bicluster]:
-        if not (found := _Search(self, data.values).patterns(run)):
+        if not (found := _Search(self, data.values, run).patterns(run)):
             return []
-        by_chance = _Search(self, shuffled(data.values, run.rng)).patterns(run)
-        tail = np.unique([0, *(block.scores["surprise"] for block in by_chance)])[-25:]
-        return _without_redundant(found, chance_ceiling(tail, 1), data.values.shape)
+
+        def surprises(permuted: Floats) -> Floats:
+            (search := _Search(self, permuted, run)).patterns(run)
+            return np.array(search.surprises)
+
+        threshold = chance_threshold(
+            surprises, data.values, run, strata=data.strata, counts=typical_counts(data)
+        )
+        return _without_redundant(found, max(threshold.score, 0), data.values.shape)
 
     def _doubly_ordered(self, data: Dataset, run: Run) -> list[Bicluster]:
         starts = mine_within(data, "bimax", run).patterns
@@ -111,6 +117,15 @@ def _without_redundant(
     return kept
 
 
+def _with_drawn_gaps(values: Floats, run: Run) -> Floats:
+    """Each gap gets a random one of its gene's values. Equal values would fit every order."""
+    rows, columns = np.nonzero(gaps := np.isnan(values))
+    drawn = run.rng.integers(np.sum(~gaps, axis=1).clip(1)[rows])
+    complete = values.copy()
+    complete[rows, columns] = np.sort(values)[rows, drawn]
+    return complete
+
+
 def _paired(orders: Ints, ranks: Ints, run: Run) -> tuple[Ints, Ints]:
     """Each gene's best partner among some random genes, and the length of their common order."""
     from biquarry_plugins.classic.order_preserving.kernels import best_partners
@@ -130,9 +145,10 @@ def _paired(orders: Ints, ranks: Ints, run: Run) -> tuple[Ints, Ints]:
 
 
 class _Search:
-    def __init__(self, miner: OrderPreserving, values: Floats) -> None:
+    def __init__(self, miner: OrderPreserving, values: Floats, run: Run) -> None:
         self.miner = miner
-        self.values = standardised(filled(values)).astype(np.float32)
+        self.values = standardised(_with_drawn_gaps(values, run)).astype(np.float32)
+        self.surprises: list[float] = []  # of every pattern that was grown, however poor
 
     @cached_property
     def transposed(self) -> Floats:
@@ -156,8 +172,10 @@ class _Search:
         partners, lengths = _paired(orders, ranks, run)
 
         def grown(gene: int) -> Bicluster | None:
-            block = self._grown(common_order(orders[gene], ranks[partners[gene]]))
-            return block if block and block.scores["surprise"] > 0 else None
+            if not (block := self._grown(common_order(orders[gene], ranks[partners[gene]]))):
+                return None
+            self.surprises.append(block.scores["surprise"])
+            return block if block.scores["surprise"] > 0 else None
 
         most = np.clip(_SEED_ENTRIES // (n_genes * n_conditions**0.5), _FEWEST_SEEDS, _MOST_SEEDS)
         seeds = np.argsort(-lengths, kind="stable")

@@ -7,8 +7,8 @@ mu, gene effects alpha and condition effects beta, and the background has the sa
 Layers are added one at a time, each to minimise the sum of the squared residuals.
 """
 
+import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from pydantic import Field
@@ -18,13 +18,13 @@ from biquarry.kit import (
     Bicluster,
     Floats,
     Ints,
-    Mask,
+    chance_threshold,
     collect,
     filled,
     highest,
     otsu_split,
-    shuffled,
     single_threaded,
+    typical_counts,
     unit_scaled,
 )
 
@@ -59,7 +59,7 @@ class Layer:
 class Plaid(Miner):
     """Layers with a mean, gene effects and condition effects, which add up where they overlap.
 
-    A layer is kept while it explains more than those found in shuffled residuals. A
+    A layer is kept while it explains more than permuted residuals would. A
     gap gets its gene's mean.
     """
 
@@ -79,33 +79,51 @@ class Plaid(Miner):
     shuffles: int = Field(
         default=3,
         ge=0,
-        description="Shuffled residuals to beat. A chance layer beats n one time in n + 1.",
+        description="Permutations of the residuals, for the test against chance. 0 makes no test.",
     )
 
     def mine(self, data: Dataset, run: Run) -> Findings:
         residuals, unit = unit_scaled(filled(data.values))
-        by_chance = partial(self._by_chance, residuals, np.isnan(data.values))
         layers: list[Layer] = []
+        least = math.inf if self.shuffles else 0
         with single_threaded(), run.progress("Layers", self.max_layers) as advance:
             while len(layers) < self.max_layers:
                 _back_fit(layers, residuals)
-                if (layer := self._best_layer(residuals)) is None:
+                if not (found := self._layers(residuals)):
                     break
-                nulls = run.map(by_chance, run.rng.spawn(self.shuffles))
-                if layer.sum_of_squares <= max(nulls, default=0):
+                layer = max(found, key=lambda layer: layer.sum_of_squares)
+                # Strong layers raise the threshold, so it is computed again without them.
+                if layer.sum_of_squares <= least:
+                    least = min(least, self._by_chance(residuals, data, run))
+                if layer.sum_of_squares <= least:
                     break
                 residuals[np.ix_(layer.rows, layer.columns)] -= layer.fit
                 layers.append(layer)
                 advance()
-        found = [layer.as_bicluster(unit) for layer in layers]
-        return Findings(collect(found, data), if_empty="No layer beats shuffled data.")
+        patterns = collect([layer.as_bicluster(unit) for layer in layers], data)
+        return Findings(patterns, if_empty="No layer beats permuted data.")
 
-    def _by_chance(self, residuals: Floats, gaps: Mask, rng: np.random.Generator) -> float:
-        null = shuffled(np.where(gaps, np.nan, residuals), rng)
-        layer = self._best_layer(np.where(gaps, residuals, null))
-        return layer.sum_of_squares if layer else 0.0
+    def _by_chance(self, residuals: Floats, data: Dataset, run: Run) -> float:
+        gaps = np.isnan(data.values)
 
-    def _best_layer(self, residuals: Floats) -> Layer | None:
+        def explained(permuted: Floats) -> Floats:
+            left = np.where(gaps, residuals, permuted)
+            return np.array(
+                [layer.sum_of_squares for layer in self._layers(left - _additive(left))]
+            )
+
+        values = np.where(gaps, np.nan, residuals)
+        n_searches = self.shuffles
+        return chance_threshold(
+            explained,
+            values,
+            run,
+            strata=data.strata,
+            counts=typical_counts(data),
+            n_searches=n_searches,
+        ).score
+
+    def _layers(self, residuals: Floats) -> list[Layer]:
         """A start is a gene with large residuals, in the conditions where they are largest."""
         transposed, layers = residuals.T.copy(), []
         for gene in highest(np.einsum("ij,ij->i", residuals, residuals), self.starts):
@@ -113,7 +131,7 @@ class Plaid(Miner):
             columns = _upper_group(line)
             rows = _upper_group(residuals[gene, columns] @ transposed[columns])
             layers.append(self._fitted(residuals, transposed, rows, columns))
-        return max(filter(None, layers), key=lambda layer: layer.sum_of_squares, default=None)
+        return [*filter(None, layers)]
 
     def _fitted(
         self, residuals: Floats, transposed: Floats, rows: Ints, columns: Ints
