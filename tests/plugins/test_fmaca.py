@@ -119,7 +119,7 @@ def test_k_modes_ends_at_a_fixed_point():
     table = Interdependence(
         dataset(np.random.default_rng(0).normal(size=(40, 50))), "equal-width", 3, 0.1
     ).table(bq.Run())
-    found = clusters.best_clustering(table, 4, 3, bq.Run())
+    found = clusters.best_clustering(table, clusters.greedy_modes(table, 4), 3, bq.Run())
     same = (found.cluster[:, None] == found.cluster) & ~np.eye(40, dtype=bool)
     assert found.mr == pytest.approx((table * same).sum(axis=1) / STEPS)
     assert (table[found.modes[found.cluster], range(40)] == table[found.modes].max(axis=0)).all()
@@ -190,7 +190,7 @@ def test_patterns_and_rules_read_in_the_files_units(tmp_path):
     assert (bq.classify(result, modules(1)) == modules(1).labels).mean() > 0.85
     assert mine(data.take(slice(None, None, -1)), threads=2).patterns == result.patterns
     assert (
-        mine(replace(data, label=None)).patterns.scores["residual"].tolist()
+        mine(replace(data, label=None), output="patterns").patterns.scores["residual"].tolist()
         == result.patterns.scores["residual"].tolist()
     )
 
@@ -247,7 +247,12 @@ def test_a_small_study_gets_rules_that_need_their_genes(n):
 def test_ties_at_either_end_still_give_two_levels(n_high):
     values = np.random.default_rng(0).normal(size=(8, 40))
     values[:4] = np.arange(40) < n_high
-    assert set(mine(dataset(values)).patterns[0].genes) <= {"g0", "g1", "g2", "g3"}
+    assert set(mine(dataset(values), output="patterns").patterns[0].genes) <= {
+        "g0",
+        "g1",
+        "g2",
+        "g3",
+    }
 
 
 def test_awkward_data_give_a_result_or_a_clear_error():

@@ -53,7 +53,7 @@ def test_fca_compares_weight_is_the_difference_of_the_classes_shares():
 def test_fmacas_signs_follow_the_intervals_and_its_weights_the_memberships():
     rng = np.random.default_rng(0)
     data = dataset(np.outer([1, 1, -1, -1], rng.normal(size=200)) + rng.normal(0, 0.3, (4, 200)))
-    frame, patterns = data.to_frame(), mined(data, "fmaca", k=1)
+    frame, patterns = data.to_frame(), mined(data, "fmaca", k=1, output="patterns")
     seen = set()
     for pattern in patterns:
         shifts = frame.loc[pattern.genes, pattern.conditions].mean(axis=1)

@@ -11,6 +11,7 @@ from helpers import block, cells, dataset, labelled
 SHAPE = 300, 30
 MINERS = ["bimax", "fca", "et-bicluster", "rap", "isa", "las", "plaid", "order-preserving"]
 MINERS += ["e-ccc", "genes-at-work"]
+FOUNDERS = ["et-bicluster", "rap", "seed-based", "fca", "fmaca"]
 
 
 def with_gaps(chance):
@@ -76,3 +77,58 @@ def test_a_strong_block_hides_no_faint_one_from_las():
     values[50:65, 25:31] += 2
     found = [cells(pattern) for pattern in bq.mine(dataset(values), "las").patterns]
     assert max(len(own & cells(block(range(50, 65), range(25, 31)))) for own in found) >= 80
+
+
+def shallow_libraries(rng):
+    means = rng.lognormal(3, 2, (1000, 1)) * np.repeat([0.1, 1], [4, 36])
+    return rng.negative_binomial(10, 10 / (10 + means))
+
+
+def unequal_depths(rng):
+    return rng.poisson(rng.lognormal(3, 2, (1000, 1)) * np.geomspace(0.3, 3, 40))
+
+
+def unequal_noise(rng):
+    return rng.normal(size=(1000, 40)) * rng.lognormal(0, 0.4, 40)
+
+
+@pytest.mark.parametrize("name", [*FOUNDERS, "order-preserving"])
+@pytest.mark.parametrize("draw", [shallow_libraries, unequal_depths, unequal_noise])
+def test_unequal_samples_give_nothing(name, draw):
+    assert not bq.mine(dataset(draw(np.random.default_rng(0))), name).patterns
+
+
+@pytest.mark.parametrize("name", FOUNDERS)
+def test_the_order_of_the_rows_changes_no_pattern(name):
+    drawn = bq.source("planted", pattern="plaid", n_genes=400).load(bq.Run(1))
+    data = dataset(drawn.values)
+    first, second = (bq.mine(d, name).patterns for d in (data, data.take(slice(None, None, -1))))
+    assert first
+    assert [*map(cells, first)] == [*map(cells, second)]
+
+
+def test_a_hundred_genes_of_noise_have_no_concept():
+    assert not bq.mine(dataset(np.random.default_rng(0).normal(size=(100, 12))), "fca").patterns
+
+
+def test_bimax_finds_low_blocks_too():
+    values = np.random.default_rng(0).normal(size=(500, 40))
+    values[:40, :8] += 6
+    values[40:80, 8:16] -= 6
+    patterns = bq.mine(dataset(values), "bimax", transform="none").patterns
+    signs = {int(p.genes[0][1:]) // 40: set(p.gene_columns["sign"]) for p in patterns}
+    assert signs == {0: {1}, 1: {-1}}
+
+
+def test_genes_that_lack_the_same_samples_hide_no_order():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(600, 40))
+    values[400:, 20:] = np.nan
+    values[:40, :10] = np.linspace(-2, 2, 10) + 0.05 * rng.normal(size=(40, 10))
+    first = bq.mine(dataset(values), "order-preserving").patterns[0]
+    assert sum(int(gene[1:]) < 40 for gene in first.genes) >= 38
+
+
+def test_rap_grows_whole_range_patterns_at_its_defaults():
+    data = bq.source("planted", pattern="range").load(bq.Run(3))
+    assert bq.evaluate(bq.mine(data, "rap"), data, "recovery").summary["ce"] >= 0.95

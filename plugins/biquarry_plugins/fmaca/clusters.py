@@ -34,10 +34,29 @@ class Clustering(NamedTuple):
         place = np.arange(len(order)) - np.searchsorted(self.cluster[order], self.cluster[order])
         return order[place < count]
 
+    def extended(self, rows: Ints, to_modes: Floats) -> "Clustering":
+        """This clustering of some `rows`, with other genes at their closest mode and no MR."""
+        cluster, mr = to_modes.argmax(axis=1), np.zeros(len(to_modes))
+        cluster[rows], mr[rows] = self.cluster, self.mr
+        return Clustering(rows[self.modes], cluster, mr)
 
-def best_clustering(table: Ints, k: int, n_starts: int, run: Run) -> Clustering:
-    """The highest SR among several starts, with the strongest cluster first."""
-    starts = [_spread_modes(table, k, run.rng) for _ in range(n_starts)]
+
+def greedy_modes(table: Ints, k: int) -> Ints:
+    """Each next mode adds most to the genes' R with their closest mode, as in PAM's BUILD."""
+    modes, closest = np.zeros(k, np.int64), np.zeros(len(table), table.dtype)
+    parts = np.array_split(table, len(table) // 64 + 1)
+    for number in range(k):
+        totals = np.concatenate([np.maximum(part, closest).sum(axis=1) for part in parts])
+        totals[modes[:number]] = 0
+        modes[number] = totals.argmax()
+        closest = np.maximum(closest, table[modes[number]])
+    return modes
+
+
+def best_clustering(table: Ints, first_modes: Ints, n_starts: int, run: Run) -> Clustering:
+    """The highest SR from these modes and from further random ones, strongest cluster first."""
+    others = (_spread_modes(table, len(first_modes), run.rng) for _ in range(n_starts - 1))
+    starts = [first_modes, *others]
     best = max(
         Run(threads=run.threads).map(lambda modes: k_modes(table, modes), starts),
         key=lambda c: c.sr,

@@ -8,7 +8,8 @@ intervals is a pattern if its count among the samples has a large adjusted resid
 """
 
 import logging
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -23,13 +24,22 @@ from biquarry import (
     InputError,
     Miner,
     Needs,
+    Pattern,
     Result,
     Run,
     examples,
 )
-from biquarry.kit import CountOrAuto, chance_ceiling, shuffled, varies
+from biquarry.kit import (
+    CountOrAuto,
+    Floats,
+    Ints,
+    chance_threshold,
+    single_threaded,
+    typical_counts,
+    varies,
+)
 from biquarry_plugins.fmaca import rules
-from biquarry_plugins.fmaca.clusters import best_clustering, chosen_k, memberships
+from biquarry_plugins.fmaca.clusters import best_clustering, chosen_k, greedy_modes, memberships
 from biquarry_plugins.fmaca.events import (
     Events,
     Item,
@@ -41,10 +51,13 @@ from biquarry_plugins.fmaca.events import (
 from biquarry_plugins.fmaca.figures import figures_of
 from biquarry_plugins.fmaca.fuzzy import FuzzyClusters
 from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
+from biquarry_plugins.fmaca.modules import modules_of
 from biquarry_plugins.fmaca.patterns import as_patterns
 
-_NULL_WORK = 3e9  # gene pairs x samples, over all shuffles
-_MOST_SHUFFLES = 19
+_MOST_GENES = 6000
+_TABLE_WORK = 200 * _MOST_GENES**2  # genes x genes x samples
+_NULL_WORK = 3e9  # the same, over all searches of permuted data
+_FEWEST_SEARCHES, _MOST_SEARCHES = 2, 19
 _TAIL = 25
 _log = logging.getLogger("biquarry")
 
@@ -58,18 +71,24 @@ class Fmaca(Miner):
 
     name = "fmaca"
     paper = "Wu, Chan and Wong 2011"
-    departures = "By default the bins hold equal counts, and patterns must beat shuffled data."
+    departures = (
+        "By default the bins hold equal counts, and patterns must beat permuted data. The signed "
+        "modules and the greedy start are not in the paper."
+    )
     needs = Needs.MIXED | Needs.SAMPLE_INFO | Needs.RAW
 
-    output: Literal["patterns", "clusters"] = Field(
-        default="patterns", description="The association patterns, or the clusters as gene sets."
+    output: Literal["auto", "modules", "patterns", "clusters"] = Field(
+        default="auto",
+        description="Signed modules, the association patterns, or all clusters as gene sets. "
+        "auto: patterns if there are labels or categorical genes, and else modules.",
     )
     k: CountOrAuto = Field(
         default="auto", description="The number of clusters. auto: from the curve of SR."
     )
     max_k: int = Field(default=20, ge=2, description="The largest k that auto tries.")
     starts: CountOrAuto = Field(
-        default="auto", description="Starts of k-modes. auto: 10, or 3 above 5,000 genes."
+        default="auto",
+        description="Starts of k-modes: a greedy one, and then random ones. auto: 1.",
     )
     binning: Literal["equal-frequency", "equal-width"] = Field(
         default="equal-frequency", description="The bins for interdependence. The paper's: width."
@@ -87,7 +106,7 @@ class Fmaca(Miner):
     min_expected: float = Field(default=5, gt=0, description="The least expected count to test.")
     threshold: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
         default="auto",
-        description="A pattern's least adjusted residual. auto: above shuffled data. "
+        description="A pattern's least adjusted residual. auto: above permuted data. "
         "The paper's: 1.96.",
     )
     rule_threshold: float = Field(
@@ -98,8 +117,10 @@ class Fmaca(Miner):
         description="Choose the rules' genes and cuts by the labels or, as published, without.",
     )
     limit: int = Field(default=500, ge=1, description="The most patterns.")
-    max_genes: int = Field(
-        default=30_000, ge=2, description="Refuse more genes. Each pair of them takes 4 bytes."
+    max_genes: Annotated[int, Field(ge=2)] | Literal["auto"] = Field(
+        default="auto",
+        description="Cluster only so many genes, the most variable; the others then join their "
+        "closest mode. auto: 6,000, or fewer with over 200 samples.",
     )
 
     def is_supervised(self) -> bool:
@@ -121,8 +142,16 @@ class Fmaca(Miner):
         if has_classes:
             tables |= self._rule_tables(intervals, data, run)
             notes.append(rules.summary(tables["rules"]))
-        if self.output == "clusters":
+        output = self.output
+        if output == "auto":
+            output = "patterns" if has_classes or data.categories else "modules"
+        resolved["output"] = output
+        if output == "clusters":
             return Findings(clusters.gene_sets(), tables, resolved=resolved, notes=notes)
+        if output == "modules":
+            why = "Nothing stood out: no cluster is tighter than those of permuted data."
+            modules = self._modules(clusters, run)
+            return Findings(modules, tables, resolved=resolved, notes=notes, if_empty=why)
         threshold = (
             self._chance_residual(clusters, run) if self.threshold == "auto" else self.threshold
         )
@@ -167,7 +196,7 @@ class Fmaca(Miner):
 
     def score_samples(self, result: Result, data: Dataset) -> pd.DataFrame:
         """For an association pattern, the share of its intervals that a sample is in."""
-        if self.output == "clusters":
+        if not all("interval" in pattern.gene_columns for pattern in result.patterns):
             return super().score_samples(result, data)
         holds = holds_in(result.tables["intervals"], data)
         shares = [
@@ -177,26 +206,24 @@ class Fmaca(Miner):
 
     def _clusters(self, data: Dataset, k: int | Literal["auto"], run: Run) -> FuzzyClusters:
         n_genes = len(data.genes)
-        if n_genes > self.max_genes:
-            raise InputError(
-                f"There are over {self.max_genes:,} genes. Use --top-genes, or raise max_genes."
-            )
         if n_genes < (1 if k == "auto" else k):
             raise InputError(f"k={k} needs more genes that vary than these {n_genes}.")
         bins = n_bins(len(data.conditions), self.alpha)
         measure = Interdependence(data, self.binning, bins, self.min_share)
-        table = measure.table(run)
-        largest = min(self.max_k, max(n_genes // 2, 1))
-        starts = (10 if n_genes <= 5000 else 3) if self.starts == "auto" else self.starts
+        rows = self._rows_to_cluster(data, 1 if k == "auto" else k)
+        table = Interdependence(data.take(rows), self.binning, bins, self.min_share).table(run)
+        largest = min(self.max_k, max(len(rows) // 2, 1))
         ks = range(min(2, largest), largest + 1) if k == "auto" else [k]
-        tried = {}
+        modes, tried = greedy_modes(table, max(ks)), {}
+        starts = 1 if self.starts == "auto" else self.starts
         with run.progress("Clustering genes", len(ks)) as advance:
             for count in ks:
-                tried[count] = best_clustering(table, count, starts, run)
+                tried[count] = best_clustering(table, modes[:count], starts, run)
                 advance()
         sr = pd.Series({count: found.sr for count, found in tried.items()}, name="sr")
         crisp = tried[chosen_k(sr)]
-        to_modes = measure.of(crisp.modes).T
+        to_modes = measure.of(rows[crisp.modes]).T
+        crisp = crisp.extended(rows, to_modes)
         to_modes[crisp.modes, np.arange(len(crisp.modes))] = 1
         return FuzzyClusters(
             data, crisp, memberships(to_modes, self.fuzziness), sr, self.min_membership
@@ -206,20 +233,45 @@ class Fmaca(Miner):
         bounds = self.max_order, self.min_expected, threshold
         return significant_events(items, range(len(items)), *bounds, run, most)
 
+    def _modules(self, clusters: FuzzyClusters, run: Run) -> list[Pattern]:
+        def surprises(null: FuzzyClusters, _: Run) -> Floats:
+            return np.array([m.surprise for m in modules_of(null.data.values, null.crisp)])
+
+        with single_threaded():
+            least = max(self._by_chance(surprises, clusters, run), 0)
+            found = modules_of(clusters.data.values, clusters.crisp)[: self.limit]
+        return [m.as_pattern(clusters.data, clusters.crisp) for m in found if m.surprise > least]
+
     def _chance_residual(self, clusters: FuzzyClusters, run: Run) -> float:
-        """All steps run again on shuffled data: choosing genes and cuts makes associations too."""
-        data, k, best = clusters.data, len(clusters.crisp.modes), []
+        def residuals(null: FuzzyClusters, quiet: Run) -> Floats:
+            items = null.items(self.genes_per_cluster, self.min_share)
+            return np.append(self._events(items, 1.96, _TAIL, quiet).residuals, 1.96)
+
+        return round(self._by_chance(residuals, clusters, run) + 0.001, 3)
+
+    def _by_chance(
+        self, scores_of: Callable[[FuzzyClusters, Run], Floats], clusters: FuzzyClusters, run: Run
+    ) -> float:
+        """All steps run again on permuted data, since choosing genes makes them look related."""
+        data, k = clusters.data, len(clusters.crisp.modes)
         quiet = Run(int(run.rng.integers(2**31)), run.threads)
-        work = len(data.genes) * data.values.size * (1 + len(data.categories))
-        n_shuffles = int(np.clip(_NULL_WORK // work, 1, _MOST_SHUFFLES))
-        with run.progress("Shuffled data", n_shuffles) as advance:
-            for _ in range(n_shuffles):
-                null = self._clusters(data.with_values(shuffled(data.values, quiet.rng)), k, quiet)
-                items = null.items(self.genes_per_cluster, self.min_share)
-                best.append(np.unique(self._events(items, 1.96, _TAIL, quiet).residuals))
-                advance()
-        tail = np.sort(np.concatenate([[1.96], *best]))[-_TAIL:]
-        return round(chance_ceiling(tail, n_shuffles) + 0.001, 3)
+        work = len(self._rows_to_cluster(data, k)) ** 2 * len(data.conditions)
+        fitting = _NULL_WORK // (work * (1 + len(data.categories)))
+        return chance_threshold(
+            lambda permuted: scores_of(self._clusters(data.with_values(permuted), k, quiet), quiet),
+            data.values,
+            run,
+            strata=data.strata,
+            counts=typical_counts(data),
+            n_searches=int(np.clip(fitting, _FEWEST_SEARCHES, _MOST_SEARCHES)),
+        ).score
+
+    def _rows_to_cluster(self, data: Dataset, k: int) -> Ints:
+        """The categorical genes, and then the most variable."""
+        fitting = min(math.isqrt(_TABLE_WORK // len(data.conditions)), _MOST_GENES)
+        most = fitting if self.max_genes == "auto" else self.max_genes
+        spreads = np.where(data.genes.isin([*data.categories]), np.inf, np.nanstd(data.values, 1))
+        return np.sort(np.argsort(-spreads, kind="stable")[: max(most, k)])
 
     def _rule_tables(
         self, intervals: pd.DataFrame, data: Dataset, run: Run
