@@ -20,8 +20,8 @@ REAL = {
 }
 MINERS = {
     "et-bicluster": {"name": "et-bicluster"},
-    "rap, grow": {"name": "rap", "search": "grow"},
     "rap": {"name": "rap"},
+    "rap, exhaustive": {"name": "rap", "search": "exhaustive"},
 }
 
 
