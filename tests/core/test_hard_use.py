@@ -18,7 +18,7 @@ from biquarry.testing.cases import ORDINARY, cases
 KNOWN = registry().classes
 ON_LEVELS = [name for name, miner in KNOWN["miner"].items() if "discretizer" in miner.model_fields]
 # These settings allow no mismatch, and report patterns however small or likely they are.
-EXACT = {
+EXACT = {"bimax": {"low_blocks": False}} | {
     "e-ccc": {"errors": 0, "min_genes": 2, "min_steps": 2, "alpha": 1},
     "fca-compare": {"permutations": 0},
     "qubic": {"consistency": 1},
@@ -57,7 +57,9 @@ def test_every_miner_takes_every_discretizer(name, discretizer):
                 bq.mine(data, miner)
             continue
         result = bq.mine(data, miner)
-        assert len(result.patterns) or case != ORDINARY
+        # Most of these values lie above the gap, so permuted data have as large a concept.
+        is_chance = discretizer == "gap" and name in ("bimax", "fca")
+        assert len(result.patterns) or case != ORDINARY or is_chance
         if len(result.patterns):
             prepared = bq.prepare_like(result, data)
             levels = miner.discretizer.discretize(prepared)

@@ -115,7 +115,7 @@ def test_an_experiments_page_sorts_searches_and_names_failures(browse, tmp_path,
         page.click("#runs th:last-child")
         assert column(page, "runs", 8) == ["0.8", "0.9", "1"]
         titles = {image.get_attribute("alt") for image in page.locator("img").all()}
-        assert titles >= {"Critical difference", "Over k", "Each dataset", "Quality and memory"}
+        assert titles >= {"Scores", "Over k", "Each dataset", "Quality and memory"}
 
 
 def test_an_empty_result_says_why(browse, cli):

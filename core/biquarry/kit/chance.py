@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biquarry.kit.null import chance_ceiling, shuffled
-from biquarry.kit.profiles import standardised
+from biquarry.kit.profiles import row_quantiles, standardised
 from biquarry.model.arrays import Floats, Ints
 from biquarry.model.dataset import Dataset
 from biquarry.model.run import Run
@@ -16,6 +16,8 @@ MANY_GENES = 50
 TYPICAL_COUNT = "log-counts:typical"
 """The column of the gene table in which prepared counts keep each gene's abundance."""
 _TAIL = 25  # the best scores, to which the tail of their distribution is fitted
+_MEDIAN = np.array([0.5])
+_FEW = 10  # scores
 _MANY_READS, _LIKE_GENES = 50, 5
 _ENTRIES_AT_ONCE = 2**21
 
@@ -69,6 +71,34 @@ def typical_counts(data: Dataset) -> Floats:
     return data.gene_info.reindex(columns=[TYPICAL_COUNT]).to_numpy(float)[:, 0]
 
 
+def like_genes(counts: Floats, n_like: int) -> Ints:
+    """Find for each gene with few reads those of the nearest abundance, whose values it shares.
+
+    Parameters
+    ----------
+    counts : array of float
+        Each gene's typical count, from `typical_counts`.
+    n_like : int
+        An even number of genes to find for each.
+
+    Returns
+    -------
+    array of int
+        Genes x `n_like`: their positions. The row of a gene with many reads is -1.
+
+    Examples
+    --------
+    >>> bq.kit.like_genes(np.array([3.0, 900, 1, 2]), 2).tolist()
+    [[2, 3], [-1, -1], [3, 0], [2, 0]]
+    """
+    order, like = np.argsort(counts, kind="stable"), np.full((len(counts), n_like), -1)
+    if (n_rare := np.count_nonzero(counts < _MANY_READS)) > n_like:
+        places = np.arange(n_rare)[:, None]
+        near = (places - n_like // 2).clip(0, n_rare - n_like - 1) + np.arange(n_like)
+        like[order[:n_rare]] = order[near + (near >= places)]
+    return like
+
+
 def null_values(
     values: Floats,
     rng: np.random.Generator,
@@ -117,7 +147,7 @@ def null_values(
     if counts is not None and (n_rare := np.count_nonzero(counts < _MANY_READS)) >= _LIKE_GENES:
         rare, others = np.split(np.argsort(counts, kind="stable"), [n_rare])
         for like in np.array_split(rare, n_rare // _LIKE_GENES):
-            permuted[like] = shuffled(values[like].T, rng).T
+            permuted[like] = _swapped(values[like], rng)
         permuted[others] = null_values(values[others], rng, strata)
         return permuted
     if strata is not None and strata.any():
@@ -136,6 +166,13 @@ def null_values(
     return permuted
 
 
+def _swapped(values: Floats, rng: np.random.Generator) -> Floats:
+    """Deal out each sample's values. Each gene keeps its offset, which its zeros all share."""
+    differences = values - row_quantiles(values.T, _MEDIAN).T
+    offsets = np.nan_to_num(row_quantiles(differences, _MEDIAN))
+    return np.asarray(shuffled((values - offsets).T, rng).T + offsets)
+
+
 def chance_threshold(
     search: Callable[[Floats], Floats],
     values: Floats,
@@ -144,6 +181,7 @@ def chance_threshold(
     strata: Ints | None = None,
     counts: Floats | None = None,
     n_searches: int = 1,
+    most_searches: int = 0,
     share: float = 1,
     tail: int = _TAIL,
     error_rate: float = 0.005,
@@ -163,6 +201,9 @@ def chance_threshold(
         As for `null_values`.
     n_searches : int
         The permutations. One is enough for a search with hundreds of candidates.
+    most_searches : int
+        For a search that may give few candidates or none: go on until there are ten, or until so
+        many permutations are done.
     share : float
         The part of the whole search that `search` does, such as a sample of its seeds.
     tail : int
@@ -187,12 +228,12 @@ def chance_threshold(
     >>> int(np.sum(correlations(values) > threshold.score))
     1
     """
-    found = [np.zeros(0)]
+    scores, n_done = np.zeros(0), 0
     with run.progress("Searching permuted data", n_searches) as advance:
-        for _ in range(n_searches):
-            found.append(np.unique(search(null_values(values, run.rng, strata, counts))))
+        while n_done < (n_searches if len(scores) >= _FEW else max(n_searches, most_searches)):
+            found = np.unique(search(null_values(values, run.rng, strata, counts)))
+            scores, n_done = np.sort(np.append(scores, found)), n_done + 1
             advance()
-    scores = np.sort(np.concatenate(found))
     best = scores[-min(max(len(scores) // 25, _TAIL), tail) :]
-    score = chance_ceiling(best, n_searches * share, error_rate) if len(best) else -np.inf
+    score = chance_ceiling(best, n_done * share, error_rate) if len(best) else -np.inf
     return Threshold(score, error_rate)

@@ -116,9 +116,9 @@ class SurprisingConcepts:
 
     @cached_property
     def _log_frequencies(self) -> Floats:
-        """Of each attribute, relative to the mean frequency over all crosses of the context."""
+        """Of each attribute, relative to their mean frequency."""
         counts = self.context.table.sum(axis=0).clip(1)
-        return np.asarray(np.log(counts / np.average(counts, weights=counts)))
+        return np.asarray(np.log(counts / counts.mean()))
 
     @cached_property
     def _log_factorials(self) -> Floats:

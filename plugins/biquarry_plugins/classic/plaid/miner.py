@@ -29,6 +29,7 @@ from biquarry.kit import (
 )
 
 _ROUNDS = 12
+_MOST_SHUFFLES = 29  # in noise, a search often ends without any layer
 
 
 @dataclass
@@ -113,14 +114,14 @@ class Plaid(Miner):
             )
 
         values = np.where(gaps, np.nan, residuals)
-        n_searches = self.shuffles
         return chance_threshold(
             explained,
             values,
             run,
             strata=data.strata,
             counts=typical_counts(data),
-            n_searches=n_searches,
+            n_searches=self.shuffles,
+            most_searches=_MOST_SHUFFLES,
         ).score
 
     def _layers(self, residuals: Floats) -> list[Layer]:
