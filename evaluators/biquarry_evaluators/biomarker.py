@@ -17,10 +17,10 @@ from biquarry import (
     Run,
     suggestion,
 )
-from biquarry.kit import Floats
+from biquarry.kit import Floats, adjusted_p
 from biquarry_evaluators.association import associate
 from biquarry_evaluators.classes import class_counts, class_sizes
-from biquarry_evaluators.statistics import ALPHA, adjusted, pattern_table, share
+from biquarry_evaluators.statistics import ALPHA, pattern_table, share
 
 _FEWEST_SPLITS = 1000  # with fewer, not even a perfect one survives the correction
 
@@ -84,7 +84,7 @@ class Biomarker(Evaluator):
                 "controls": controls[best].astype(int),
                 "odds_ratio": odds[best],
                 "p": p[best],
-                "p_adjusted": adjusted(p)[best],
+                "p_adjusted": adjusted_p(p)[best],
                 "paper_rule": paper_rule[best],
                 "test": np.where(by_activity, "activity", "Fisher"),
             }

@@ -23,7 +23,7 @@ from biquarry import (
     prepare_like,
     read,
 )
-from biquarry.kit import Ints
+from biquarry.kit import Ints, auc
 from biquarry_evaluators.classes import class_sizes
 
 
@@ -84,7 +84,7 @@ class Prediction(Evaluator):
         predicted = probabilities.idxmax(axis=1)
         summary = {
             "balanced_accuracy": (predicted == test.labels).groupby(test.labels).mean().mean(),
-            "auc": np.mean([_auc(probabilities[[c]], test.labels == c).iloc[0] for c in classes]),
+            "auc": np.mean([auc(probabilities[[c]], test.labels == c).iloc[0] for c in classes]),
         }
         samples = pd.DataFrame({"label": test.labels, "predicted": predicted})
         return Evaluation(
@@ -168,18 +168,11 @@ def _classified(train: pd.DataFrame, labels: pd.Series, test: pd.DataFrame) -> p
     return pd.DataFrame(model.predict_proba(new.to_numpy()), test.index, classes)
 
 
-def _auc(scores: pd.DataFrame, is_case: pd.Series) -> pd.Series:
-    """For each column, the chance that a case outscores a control (Mann and Whitney)."""
-    ranks = scores.rank()
-    cases, controls = ranks[is_case].count(), ranks[~is_case].count()
-    return (ranks[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls)
-
-
 def _pattern_aucs(
     train: pd.DataFrame, labels: pd.Series, test: pd.DataFrame, test_labels: pd.Series
 ) -> pd.DataFrame:
     """Each pattern alone, for the rarest class, in the direction that the first cohort shows."""
     case = class_sizes(labels).idxmin()
-    own, other = _auc(train, labels == case), _auc(test, test_labels == case)
+    own, other = auc(train, labels == case), auc(test, test_labels == case)
     aucs = pd.DataFrame({"auc": own, "cohort_auc": other})
     return aucs.where(own >= 0.5, 1 - aucs, axis=0)

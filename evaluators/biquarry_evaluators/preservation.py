@@ -23,9 +23,9 @@ from biquarry import (
     prepare,
     read,
 )
-from biquarry.kit import Floats, Ints, standardised, varies
+from biquarry.kit import Floats, Ints, adjusted_p, standardised, varies
 from biquarry_evaluators.cell_samples import spread
-from biquarry_evaluators.statistics import ALPHA, adjusted, pattern_table, share
+from biquarry_evaluators.statistics import ALPHA, pattern_table, share
 
 _MOST_PATTERNS = 1000
 _FEWEST_GENES, _FEWEST_SAMPLES = 3, 4
@@ -127,7 +127,7 @@ class Preservation(Evaluator):
             "hub_r": (products["both"] / (products["here"] * products["there"]) ** 0.5).to_numpy(),
             "z": z,
             "p": p,
-            "p_adjusted": adjusted(p),
+            "p_adjusted": adjusted_p(p),
         }
         return pd.DataFrame(columns, numbers, dtype=float)
 

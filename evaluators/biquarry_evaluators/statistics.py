@@ -14,19 +14,6 @@ def share(flags: ArrayLike) -> float:
     return float(np.mean(np.asarray(flags))) if np.size(flags) else 0.0
 
 
-def benjamini_hochberg(ranked: Floats, n_tests: int) -> Floats:
-    """Adjust p-values that rise along the last axis. Tests that are left out have p = 1."""
-    scaled = np.minimum(ranked * (n_tests / np.arange(1, ranked.shape[-1] + 1)), 1)
-    return np.asarray(np.minimum.accumulate(scaled[..., ::-1], axis=-1)[..., ::-1])
-
-
-def adjusted(p: Floats) -> Floats:
-    """Benjamini-Hochberg over all of `p`, in its own shape."""
-    order, result = np.argsort(p, axis=None), np.empty(p.size)
-    result[order] = benjamini_hochberg(p.ravel()[order], p.size)
-    return result.reshape(p.shape)
-
-
 def empirical_p(observed: Floats, by_chance: Floats) -> Floats:
     """How often chance scores at least as high, with the observation counted among the draws."""
     below = np.searchsorted(np.sort(by_chance), observed - 1e-9 * np.abs(observed))

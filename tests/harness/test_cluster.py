@@ -1,17 +1,20 @@
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
 
 import biquarry as bq
-from helpers import write_importers
+from helpers import dataset, write_importers
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")  # Dask's sockets
@@ -172,3 +175,19 @@ def test_a_worker_with_other_code_is_refused(lab, cluster, monkeypatch):
     with pytest.raises(bq.InputError, match="A worker has other code for 'unruly'"):
         bq.run_experiment(lab.write(), "out", scheduler=cluster.address)
     assert not lab.pids
+
+
+@pytest.mark.parametrize("params", [{}, {"method": "kendall", "top": 2}])
+def test_correlations_on_a_cluster_that_loses_a_worker_are_those_of_threads(cluster, params):
+    workers, steps = cluster.add_workers(2), itertools.count()
+    rng = np.random.default_rng(0)
+    data = dataset(np.where(rng.random((1500, 20)) < 0.1, np.nan, rng.normal(size=(1500, 20))))
+    analysis = bq.analysis("correlation", between="genes", **params)
+
+    def display(task, total):
+        return nullcontext(lambda: next(steps) == 2 and kill(workers[0]))
+
+    on_dask = bq.analyse(data, analysis, scheduler=cluster.address, progress=display)
+    assert len(cluster.client.nthreads()) == 1
+    for name, table in bq.analyse(data, analysis).tables.items():
+        pd.testing.assert_frame_equal(on_dask.tables[name], table, check_exact=True)

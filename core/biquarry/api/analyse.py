@@ -14,6 +14,7 @@ from biquarry.api.provenance import now, tell_of_preparation, tell_of_reading, v
 from biquarry.api.read import as_dataset
 from biquarry.model.analysis import AnalysisResult
 from biquarry.model.dataset import Dataset
+from biquarry.model.errors import InputError
 from biquarry.model.run import Display, Run
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Analysis, Needs
@@ -30,6 +31,7 @@ def analyse(
     seed: int = 0,
     threads: int | None = None,
     progress: bool | Display = False,
+    scheduler: str | None = None,
 ) -> AnalysisResult:
     """Prepare the data, and run an analysis, which gives tables and figures instead of patterns.
 
@@ -41,6 +43,8 @@ def analyse(
         An analysis, or the name of one to run at its defaults.
     transform, top_genes, scale, adjust_for, seed, threads, progress
         As for `mine`.
+    scheduler : str, optional
+        The address of a Dask cluster whose workers have biquarry, for `correlation`.
 
     Returns
     -------
@@ -59,7 +63,10 @@ def analyse(
     options = PreparationOptions.of(
         transform=transform, top_genes=top_genes, scale=scale, adjust_for=adjust_for
     )
-    analysis, run = as_plugin(Analysis, analysis), Run(seed, threads, display_for(progress))
+    analysis = as_plugin(Analysis, analysis)
+    if scheduler and not analysis.distributes:
+        raise InputError(f"{analysis.name!r} works on one machine, so it takes no scheduler.")
+    run = Run(seed, threads, display_for(progress), scheduler)
     tell_of_reading(data := as_dataset(data))
     prepared, preparation = fit(data, analysis.needs, options)
     told = tell_of_preparation(preparation, log.log)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import biquarry as bq
 from biquarry.cli.options import (
@@ -33,6 +33,9 @@ def analyse(
     param: Params = None,
     seed: Seed = 0,
     threads: Threads = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask cluster to work on, for correlation.")
+    ] = None,
     plugin: PluginFiles = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -40,7 +43,15 @@ def analyse(
     with bq.plugin_files(*plugin or []):
         chosen = bq.analysis(name, **parse_params(param))
         data = bq.read(paths, **reading)
-        found = bq.analyse(data, chosen, **preparing, seed=seed, threads=threads, progress=True)
+        found = bq.analyse(
+            data,
+            chosen,
+            **preparing,
+            seed=seed,
+            threads=threads,
+            progress=True,
+            scheduler=scheduler,
+        )
         found.save(output, overwrite=overwrite)
     for title, table in found.tables.items():
         first = table.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN]

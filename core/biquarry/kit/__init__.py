@@ -6,12 +6,16 @@ from biquarry.kit.chance import (
     TYPICAL_COUNT,
     Threshold,
     chance_threshold,
+    like_genes,
     null_values,
     typical_counts,
 )
 from biquarry.kit.closed_sets import Concepts, Context, TooManyConcepts, covering_pairs
+from biquarry.kit.correlation import CorrelationMethod, Correlator
 from biquarry.kit.cutoffs import highest, otsu_split, worth_naming
+from biquarry.kit.false_discoveries import adjusted_p, adjusted_ranked_p
 from biquarry.kit.jit import aligned_zeros, inline, kernel, single_threaded
+from biquarry.kit.linear_model import LinearFit, fit_linear
 from biquarry.kit.neighbours import nearest_neighbours, unit_profiles
 from biquarry.kit.null import LOG_ROOT_TAU, chance_ceiling, log_choices, shuffled
 from biquarry.kit.parameters import BoundOrAuto, CountOrAuto, Listed, MaxOverlap
@@ -26,8 +30,10 @@ from biquarry.kit.profiles import (
 )
 from biquarry.kit.residue import squared_residues
 from biquarry.kit.scales import LARGEST_LOG, MANY_CELLS, may_be_cells
+from biquarry.kit.scheduler import connected
 from biquarry.kit.seeds import grow_uncovered, seeded_threshold
 from biquarry.kit.selection import EnumeratingMiner, maximal, top, top_uncovered
+from biquarry.kit.validation import auc, stratified_folds
 from biquarry.model.arrays import (
     Bits,
     Floats,
@@ -40,6 +46,7 @@ from biquarry.model.arrays import (
     pack,
     unpack,
 )
+from biquarry.model.design import as_numbers, design_columns, is_measurement
 
 __all__ = [
     "LARGEST_LOG",
@@ -52,29 +59,41 @@ __all__ = [
     "BoundOrAuto",
     "Concepts",
     "Context",
+    "CorrelationMethod",
+    "Correlator",
     "CountOrAuto",
     "EnumeratingMiner",
     "Floats",
     "Ints",
+    "LinearFit",
     "Listed",
     "Mask",
     "MaxOverlap",
     "Threshold",
     "TooManyConcepts",
+    "adjusted_p",
+    "adjusted_ranked_p",
     "aligned_zeros",
+    "as_numbers",
+    "auc",
     "best_distinct",
     "chance_ceiling",
     "chance_threshold",
     "cluster_patterns",
     "collect",
+    "connected",
     "count_bits",
     "covering_pairs",
+    "design_columns",
     "filled",
+    "fit_linear",
     "gather",
     "grow_uncovered",
     "highest",
     "inline",
+    "is_measurement",
     "kernel",
+    "like_genes",
     "log_choices",
     "maximal",
     "may_be_cells",
@@ -91,6 +110,7 @@ __all__ = [
     "single_threaded",
     "squared_residues",
     "standardised",
+    "stratified_folds",
     "top",
     "top_uncovered",
     "typical_counts",

@@ -57,6 +57,9 @@ class Dataset:
     design : DataFrame, optional
         The columns that `adjust_for` named, as categories or doubles. Every plugin sees these,
         even one that may not see the labels.
+    scale : str, optional
+        For `raw`, what its values were taken for: "counts", "intensities", "log values",
+        "log ratios" or "discrete values".
 
     Examples
     --------
@@ -79,6 +82,7 @@ class Dataset:
     notes: Sequence[str]
     raw: "Dataset | None"
     design: pd.DataFrame
+    scale: str | None
 
     def __init__(
         self,
@@ -96,6 +100,7 @@ class Dataset:
         notes: Sequence[str] = (),
         raw: "Dataset | None" = None,
         design: pd.DataFrame | None = None,
+        scale: str | None = None,
         matrix: Storage | None = None,  # how dataclasses.replace passes unchanged values
     ) -> None:
         genes, conditions = _ids(genes, "gene"), _ids(conditions, "condition")
@@ -114,6 +119,7 @@ class Dataset:
             notes=notes,
             raw=raw,
             design=_aligned(design, conditions),
+            scale=scale,
         )
         if self.matrix.shape != (len(genes), len(conditions)):
             raise InputError(
@@ -266,6 +272,28 @@ class Dataset:
     def to_frame(self) -> pd.DataFrame:
         """A dense copy of the values, with genes in rows."""
         return pd.DataFrame(self.values, self.genes, self.conditions, copy=True)
+
+    def values_of(self, genes: pd.Index, owner: str) -> Floats:
+        """The values of the genes on which a model was fitted, with NaN for those that are absent.
+
+        Parameters
+        ----------
+        genes : Index
+            Their ids.
+        owner : str
+            The model, as the message names it if most of them are absent.
+
+        Returns
+        -------
+        array of float
+            `genes` x conditions.
+        """
+        rows = self.genes.get_indexer(genes)
+        if len(absent := genes[rows < 0]) > len(genes) / 2:
+            raise InputError(f"The samples lack most genes of {owner}: {examples(absent)}.")
+        values = np.full((len(genes), len(self.conditions)), np.nan)
+        values[rows >= 0] = self.matrix.rows(rows[rows >= 0])
+        return values
 
     def with_values(self, values: Any) -> Self:
         """The same genes and conditions with new values.

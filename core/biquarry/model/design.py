@@ -33,13 +33,44 @@ def is_grouping(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> pd.Series | None:
-    """The column as doubles, if all its values are numbers."""
+    """Read a column of the sample sheet as numbers.
+
+    Parameters
+    ----------
+    column : Series
+        Numbers or text.
+
+    Returns
+    -------
+    Series or None
+        The column as doubles, or None unless all its values are numbers.
+
+    Examples
+    --------
+    >>> bq.kit.as_numbers(pd.Series(["2", "10"])).tolist()
+    [2.0, 10.0]
+    """
     numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
     return numbers if numbers.count() == column.count() else None
 
 
 def is_measurement(numbers: pd.Series) -> bool:
-    """Whether numbers are too many to be classes, as ages are and a few doses are not."""
+    """Tell whether numbers are too many to be classes, as ages are and a few doses are not.
+
+    Parameters
+    ----------
+    numbers : Series
+        One for each sample.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> bq.kit.is_measurement(pd.Series([31, 45, 52, 58, 60, 77]))
+    True
+    """
     sizes = numbers.value_counts()
     is_even = sizes.min() == sizes.max() > 1
     return len(sizes) > _SCORES and not (_are_few(sizes) or is_even or is_grouping(numbers))
@@ -63,6 +94,39 @@ def design_table(columns: pd.DataFrame, groupings: Collection[str]) -> pd.DataFr
                 f"These have none: {examples(lacking)}."
             )
     return pd.DataFrame(typed, columns.index)
+
+
+def design_columns(design: pd.DataFrame) -> pd.DataFrame:
+    """Turn a design into columns of a linear model that has an intercept besides.
+
+    Parameters
+    ----------
+    design : DataFrame
+        Categories and doubles, as in `Dataset.design`.
+
+    Returns
+    -------
+    DataFrame
+        Each number standardised, and an indicator for each group but the first. Each is named like
+        the column that it comes from, so names repeat.
+
+    Examples
+    --------
+    >>> bq.kit.design_columns(pd.DataFrame({"batch": pd.Categorical(["a", "b", "c"])}))
+       batch  batch
+    0    0.0    0.0
+    1    1.0    0.0
+    2    0.0    1.0
+    """
+    parts = [design[[]]]
+    for name, column in design.items():
+        if column.dtype == float:
+            part = ((column - column.mean()) / column.std(ddof=0)).to_frame()
+            part = part.iloc[:, : int(column.nunique() > 1)]
+        else:
+            part = pd.get_dummies(column.astype(object), drop_first=True, dtype=float)
+        parts.append(part.set_axis([name] * part.shape[1], axis=1))
+    return pd.concat(parts, axis=1)
 
 
 def design_digest(design: pd.DataFrame) -> str:

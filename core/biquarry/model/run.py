@@ -36,6 +36,8 @@ class Run:
     display : callable, optional
         Shows progress. It is called with a label and a total, and returns a context manager as
         `progress` does. By default, nothing is shown.
+    scheduler : str, optional
+        The address of a Dask cluster, for an analysis that can work on one.
 
     Attributes
     ----------
@@ -50,7 +52,11 @@ class Run:
     """
 
     def __init__(
-        self, seed: int = 0, threads: int | None = None, display: Display = no_display
+        self,
+        seed: int = 0,
+        threads: int | None = None,
+        display: Display = no_display,
+        scheduler: str | None = None,
     ) -> None:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
@@ -60,6 +66,7 @@ class Run:
         self.rng = np.random.default_rng(seed)
         self.threads = threads or _usable_cores()
         self.display = display
+        self.scheduler = scheduler
 
     def progress(self, task: str, total: int | None = None) -> AbstractContextManager[Advance]:
         """Show a progress bar for the length of a `with` block.

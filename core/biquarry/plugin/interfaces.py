@@ -54,6 +54,8 @@ class Needs(Flag):
     """Categorical genes, if there are any. Other miners refuse such data."""
     SPARSE = auto()
     """Sparse data as they are, through `data.matrix`. Other miners get them dense."""
+    UNADJUSTED = auto()
+    """Counts as counts, and no effect of `data.design` removed, since it models both itself."""
 
 
 SEES_SAMPLES = Needs.LABELS | Needs.SAMPLE_INFO
@@ -183,6 +185,8 @@ class Analysis(Plugin):
     kind = "analysis"
     plural = "analyses"
     needs: ClassVar[Needs] = Needs.NOTHING
+    distributes: ClassVar[bool] = False
+    """Whether it works on the Dask cluster at `run.scheduler`, if there is one."""
 
     @abstractmethod
     def analyse(self, data: Dataset, run: Run) -> AnalysisResult:

@@ -60,6 +60,13 @@ class Blocks:
     def unit(self) -> str:
         return "prepared value" if self.is_centred else "value minus the gene's mean"
 
+    @cached_property
+    def gene_names(self) -> pd.Index:
+        """Each gene's symbol, or else its id."""
+        ids, symbols = self.data.genes.to_series(), self.data.symbols
+        names: pd.Index = pd.Index(ids if symbols is None else symbols.fillna(ids))
+        return names
+
     def number(self, pattern: int | Pattern) -> int:
         """The number of one of the result's patterns, given as itself or as its number."""
         if not isinstance(pattern, Pattern):
@@ -78,7 +85,7 @@ class Blocks:
     def block(self, number: int, most_genes: int = MOST_GENES) -> Block:
         """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
         one = self.patterns[number : number + 1]
-        kept = _thinned(np.arange(one.n_genes[0]), most_genes)
+        kept = thinned(np.arange(one.n_genes[0]), most_genes)
         pool, matrix, means = self._pool
         values = matrix.rows(one.gene_rows[kept]) - means[one.gene_rows[kept], None]
         signs = np.sign(one.signs[kept])
@@ -92,7 +99,7 @@ class Blocks:
             classes = pd.factorize(self.labels.iloc[pool], sort=True)[0]
             order = order[np.argsort(classes[order], kind="stable")]
         order = order[np.isin(pool[order], self._candidates(number))]
-        own, others = (_thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
+        own, others = (thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
         drawn = np.ix_(rows, columns := np.append(own, others))
         errors = np.zeros(values.shape, bool)
         if one.error_bits is not None:
@@ -118,8 +125,8 @@ class Blocks:
         """A pattern's share of the pool. Single cells are chosen before their values are read."""
         inside = unpack(self.patterns.condition_bits[number], len(self.data.conditions))
         most = MOST_CONDITIONS if self.data.is_sparse else len(inside)
-        return np.concatenate([_thinned(np.flatnonzero(side), most) for side in (inside, ~inside)])
+        return np.concatenate([thinned(np.flatnonzero(side), most) for side in (inside, ~inside)])
 
 
-def _thinned(items: Ints, most: int) -> Ints:
+def thinned(items: Ints, most: int) -> Ints:
     return items.take(np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int))

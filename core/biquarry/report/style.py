@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pandas as pd
+
 from biquarry.model.figure import Figure
 
 if TYPE_CHECKING:
@@ -34,6 +37,8 @@ def drawing(ax: "Axes | None", size: tuple[float, float] = (6.0, 3.6)) -> Iterat
 
             ax = pyplot.subplots(figsize=size, layout="constrained")[1]
         yield ax
+        if ax.get_figure() is None:  # 3D axes have taken their place
+            return
         for label in (*ax.get_xticklabels(), *ax.get_yticklabels()):
             label.set_parse_math(label.get_text().startswith(r"$\mathdefault"))
         for label in (ax.title, ax.xaxis.label, ax.yaxis.label):
@@ -122,6 +127,39 @@ def legend(ax: "Axes", handles: Iterable[Any], names: Iterable[object]) -> None:
     ax.legend(
         handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), ncols=1 + len(labels) // 25
     )
+
+
+def class_strip(ax: "Axes", labels: pd.Series, order: Any = slice(None)) -> None:
+    """Add a strip of the samples' classes above a heatmap, with a legend to its right.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        The axes of the heatmap.
+    labels : Series
+        The class of every sample, drawn or not. The nth in sorted order has the nth colour. With
+        more classes than colours, nothing is drawn.
+    order : array of int, optional
+        The positions of the samples that the heatmap's columns show.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().subplots()
+    >>> bq.plot.class_strip(ax, pd.Series(["tumour", "normal", "tumour"]))
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'normal'
+    """
+    from matplotlib.colors import to_rgb
+    from matplotlib.patches import Patch
+
+    codes, classes = labels.factorize(sort=True)
+    if 0 < len(classes) <= len(COLOURS):
+        palette = np.array([*map(to_rgb, [*COLOURS, "white"])])
+        strip = ax.inset_axes((0, 1.005, 1, 0.03))
+        strip.imshow(palette[None, codes[order]], aspect="auto", interpolation="none")
+        strip.set_axis_off()
+        legend(ax, [Patch(color=colour) for colour in COLOURS[: len(classes)]], classes)
 
 
 def short(name: object, most: int = 44) -> str:

@@ -15,7 +15,7 @@ ORDINARY = "ordinary data"
 def cases() -> Iterator[tuple[str, Dataset]]:
     """Ordinary and awkward data sets, each with its name.
 
-    Each has labels, an order, a truth and gene sets, so that no plugin lacks what it needs.
+    Each has labels, times, an order, a truth and gene sets, so that no plugin lacks what it needs.
     """
     rng = np.random.default_rng(0)
     values = rng.normal(size=(80, 24))
@@ -48,11 +48,12 @@ def _dataset(values: Floats) -> Dataset:
     genes = pd.Index([f"gène {-r}" for r in rows])
     conditions = pd.Index([f"c:{-c}" for c in columns])
     is_case = columns < max(len(columns) * 10 // 24, 1)
+    sheet = {"label": np.where(is_case, "case", "control"), "time": columns // 5}
     return Dataset(
         values,
         genes,
         conditions,
-        condition_info=pd.DataFrame({"label": np.where(is_case, "case", "control")}, conditions),
+        condition_info=pd.DataFrame(sheet, conditions),
         label="label",
         ordered=True,
         truth=PatternSet.from_masks([rows < 12], [is_case], genes, conditions),

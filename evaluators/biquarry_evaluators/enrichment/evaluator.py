@@ -24,12 +24,12 @@ from biquarry import (
     fetch_go,
     read_gene_sets,
 )
-from biquarry.kit import Floats
+from biquarry.kit import Floats, adjusted_ranked_p
 from biquarry_evaluators.enrichment.annotation import TASK, Annotation
 from biquarry_evaluators.enrichment.distinct import FIRST_PATTERNS, distinct_enrichment
 from biquarry_evaluators.enrichment.figures import figures_of
 from biquarry_evaluators.enrichment.sides import Sides
-from biquarry_evaluators.statistics import ALPHA, benjamini_hochberg, pattern_table, share
+from biquarry_evaluators.statistics import ALPHA, pattern_table, share
 from biquarry_evaluators.universe import Lists
 
 THRESHOLDS = np.array([5e-2, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14])
@@ -214,7 +214,7 @@ def _score(annotation: Annotation, lists: Lists, top_terms: int, run: Run) -> Sc
 def _score_piece(annotation: Annotation, top_terms: int, lists: Lists) -> Scored:
     sets, hits, p = annotation.test(lists)
     ranked = np.sort(p, axis=1)
-    adjusted = benjamini_hochberg(ranked, len(annotation.names))
+    adjusted = adjusted_ranked_p(ranked, len(annotation.names))
     n_terms = np.count_nonzero(adjusted < ALPHA, axis=1)
     p_of_set = np.ones((2, len(annotation.names)))
     low = p < ALPHA

@@ -20,8 +20,8 @@ from biquarry import (
     Run,
     read_sheet,
 )
-from biquarry.kit import Floats, Ints, offsets_of
-from biquarry_evaluators.statistics import ALPHA, adjusted, empirical_p, pattern_table, share
+from biquarry.kit import Floats, Ints, adjusted_p, offsets_of
+from biquarry_evaluators.statistics import ALPHA, empirical_p, pattern_table, share
 from biquarry_evaluators.universe import Universe
 
 _SMALLEST_BAND = 20  # the fewest genes of similar degree from which a random gene is drawn
@@ -81,7 +81,7 @@ class Network(Evaluator):
         table = pattern_table(
             {"genes_tested": lists.sizes, **dict(zip(names, measured.T, strict=True))}
         )
-        table["p_adjusted"] = adjusted(measured[:, -1])
+        table["p_adjusted"] = adjusted_p(measured[:, -1])
         summary = dict(table[names[:4]].mean()) | {
             "fraction_dense": share(table["p_adjusted"] < ALPHA),
             "genes_matched": universe.share_matched,

@@ -18,9 +18,9 @@ from biquarry import (
     Run,
     examples,
 )
-from biquarry.kit import MANY_CELLS, Listed, single_threaded
+from biquarry.kit import MANY_CELLS, Listed, adjusted_p, single_threaded
 from biquarry_evaluators.association import associate, associate_by_donor
-from biquarry_evaluators.statistics import ALPHA, adjusted, share
+from biquarry_evaluators.statistics import ALPHA, share
 from biquarry_evaluators.traits.columns import Trait, is_batch, traits_of
 from biquarry_evaluators.traits.figures import figures_of
 
@@ -152,7 +152,7 @@ def _tested(
     return (
         names.iloc[places]
         .reset_index(drop=True)
-        .assign(pattern=numbers, r=r[tested], p=p[tested], p_adjusted=adjusted(robust[tested]))
+        .assign(pattern=numbers, r=r[tested], p=p[tested], p_adjusted=adjusted_p(robust[tested]))
     )
 
 

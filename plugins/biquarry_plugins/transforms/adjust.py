@@ -13,10 +13,9 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, InputError, Transform, examples
-from biquarry.kit import Floats, Ints, Listed
+from biquarry.kit import Floats, Ints, Listed, filled, fit_linear
 
 _FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
-_GENES_AT_ONCE = 256
 _LEVEL = "(level)"
 _MOST_RAISED = 5  # times, since a gene that a batch lacks cannot be restored there
 
@@ -121,12 +120,5 @@ def _sum_to_zero(design: pd.DataFrame) -> Floats:
 
 def _least_squares(values: Floats, model: Floats) -> Floats:
     """Genes x coefficients, each gene fitted to the samples in which it has a value."""
-    is_seen = ~np.isnan(values)
-    means = np.nansum(values, axis=1, keepdims=True) / is_seen.sum(axis=1, keepdims=True).clip(1)
-    centred = np.where(is_seen, values - means, 0)
-    coefficients = np.einsum("gs,cs->gc", centred, np.linalg.pinv(model))
-    with_gaps = np.flatnonzero(~is_seen.all(axis=1))
-    for rows in np.split(with_gaps, range(_GENES_AT_ONCE, len(with_gaps), _GENES_AT_ONCE)):
-        inverses = np.linalg.pinv(is_seen[rows, :, None] * model, rcond=1e-10)
-        coefficients[rows] = np.einsum("gs,gcs->gc", centred[rows], inverses)
-    return np.asarray(coefficients)
+    means = filled(values).mean(axis=1, keepdims=True)  # so that gaps cannot shift a gene's level
+    return fit_linear(values - means, model).coefficients

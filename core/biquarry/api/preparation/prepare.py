@@ -55,11 +55,12 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     may_be_sparse = Needs.SPARSE in needs or (is_large and bool(options.top_genes))
     if data.is_sparse and not may_be_sparse:
         data = replace(data, matrix=Dense(data.values))
-    notes = [*confounding(data)] if options.adjust_for else []
+    notes = [*confounding(data)] if _adjusts(needs, options) else []
     scale, extent = None, None
     if options.is_automatic or options.named_steps():
         values = sampled(continuous_part(data))
         scale, extent = SCALES.get(options.scale) or recognise(values), extent_of(values)
+    raw = replace(raw, scale=scale or _scale_for(needs, data, options))
 
     could_be_cells = options.is_automatic and are_single_cells(raw, scale)
     are_cells = may_be_sparse and could_be_cells
@@ -85,7 +86,8 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
             raise InputError("Every sample is empty: the matrix has only zeros or missing values.")
 
     if options.is_automatic and scale != "discrete values" and len(data.genes) and not are_cells:
-        notes += doubtful_samples(raw, continuous_part(data), scale == "counts")
+        are_logs = scale != "counts" or defaults.LOG_COUNTS in [step.name for step in taken]
+        notes += doubtful_samples(raw, continuous_part(data), are_logs)
     how = "Recognised" if options.scale == "auto" else "Took the values for"
     found = f"{how} {scale}{' of single cells' * are_cells}" if options.is_automatic else "As asked"
     record = options.record() | {
@@ -105,6 +107,17 @@ def fit(data: Dataset, needs: Needs, options: PreparationOptions) -> tuple[Datas
     return replace(data, raw=raw), Preparation(record, pd.DataFrame(columns), classes)
 
 
+def _adjusts(needs: Needs, options: PreparationOptions) -> bool:
+    return bool(options.adjust_for) and Needs.UNADJUSTED not in needs
+
+
+def _scale_for(needs: Needs, data: Dataset, options: PreparationOptions) -> Scale | None:
+    """The scale of values that are left as they are, if the plugin may ask for it."""
+    if not needs & (Needs.RAW | Needs.UNADJUSTED):
+        return None
+    return SCALES.get(options.scale) or recognise(sampled(continuous_part(data)))
+
+
 def _depends_on(
     needs: Needs, options: PreparationOptions, taken: list[Transform], are_cells: bool
 ) -> bool:
@@ -113,7 +126,7 @@ def _depends_on(
         s.name for s in options.named_steps()
     }
     usual = Needs.SPARSE if are_cells else Needs.CENTRED
-    return is_imputed or (options.is_automatic and usual not in needs)
+    return is_imputed or Needs.UNADJUSTED in needs or (options.is_automatic and usual not in needs)
 
 
 def _with_design(data: Dataset, names: list[str]) -> Dataset:
@@ -134,14 +147,15 @@ def _steps(
         is_centred = Needs.CENTRED in needs and Needs.SPARSE not in needs  # which makes it dense
         steps = [*map(_step, names + [defaults.CENTER] * is_centred)]
     elif scale and options.is_automatic:
-        steps = [*_automatic(scale, continuous_part(data), needs)]
+        keeps_counts = Needs.UNADJUSTED in needs and not options.top_genes
+        steps = [*_automatic(scale, continuous_part(data), needs, keeps_counts)]
 
     def include(step: Transform, before: list[str]) -> None:
         names = [each.name for each in steps]
         if step.name not in names:
             steps.insert(min([*map(names.index, {*before} & {*names}), len(steps)]), step)
 
-    if options.adjust_for:  # on the log scale
+    if _adjusts(needs, options):  # on the log scale
         include(_step(defaults.ADJUST), [defaults.CENTER, defaults.SCALE, defaults.IMPUTE])
     if options.top_genes:  # on the final scale, but before all variances are made equal
         later = [defaults.SCALE, defaults.IMPUTE, *[defaults.CENTER] * are_cells]
@@ -155,7 +169,9 @@ def _step(name: str, **params: object) -> Transform:
     return registry().create(Transform, name, params)
 
 
-def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]:
+def _automatic(
+    scale: Scale, data: Dataset, needs: Needs, keeps_counts: bool
+) -> Iterator[Transform]:
     if scale == "discrete values":
         return
     yield _step(defaults.DROP_EMPTY_SAMPLES, min_depth=_LEAST_DEPTH * (scale == "counts"))
@@ -165,7 +181,8 @@ def _automatic(scale: Scale, data: Dataset, needs: Needs) -> Iterator[Transform]
         # A constant gene would be coherent everywhere, or differ from zero by rounding alone.
         yield _step(defaults.DROP_CONSTANT)
     if scale == "counts":
-        yield from map(_step, [defaults.DROP_UNREAD, defaults.LOG_COUNTS])
+        if has_gaps or not (keeps_counts and data.matrix.is_complete and data.values.min() >= 0):
+            yield from map(_step, [defaults.DROP_UNREAD, defaults.LOG_COUNTS])
     else:
         if scale == "intensities":
             is_positive = not (data.values < 0 if has_gaps else data.values <= 0).any()

@@ -15,19 +15,20 @@ from biquarry.model.errors import InputError, examples
 _SHALLOW = 0.2  # of the median library; ordinary ones differ up to about threefold
 _NOISY = 3  # times the median sample's spread
 _COPY = 0.02  # of the typical distance between two samples
+_MEAN_COUNT = 100  # to which libraries are scaled before their logs are compared
 _FEWEST_GENES = 20  # to tell anything about a sample's spread
 _MOST_COMPARED = 2000  # samples, since every two are compared
 _MOSTLY_CONFOUNDED = 0.5  # the share of the classes' variance that the design explains
 
 
-def doubtful_samples(raw: Dataset, prepared: Dataset, are_counts: bool) -> Iterator[str]:
+def doubtful_samples(raw: Dataset, prepared: Dataset, are_logs: bool) -> Iterator[str]:
     """The samples that were kept, but are very shallow, mostly missing, noisy or copies."""
     names = prepared.conditions
 
     def naming(flags: Mask, what: str) -> list[str]:
         return [f"Samples {what}: {examples(names[flags], 10)}."] * bool(flags.any())
 
-    if are_counts:
+    if raw.scale == "counts":
         totals = raw.matrix.sums("sample")[raw.conditions.get_indexer(names)]
         is_shallow = totals < _SHALLOW * np.median(totals)
         yield from naming(is_shallow, "with under a fifth of the median number of reads")
@@ -35,6 +36,8 @@ def doubtful_samples(raw: Dataset, prepared: Dataset, are_counts: bool) -> Itera
     is_lacking = (n_observed < len(prepared.genes) / 2) & (n_observed < 0.7 * np.median(n_observed))
     yield from naming(is_lacking, "in which most values are missing")
     if len(names) <= _MOST_COMPARED and len(rows := sampled(prepared)) >= _FEWEST_GENES:
+        if not are_logs:
+            rows = np.log1p(rows / prepared.matrix.means("sample") * _MEAN_COUNT)
         yield from naming(_are_noisy(rows), "that vary over three times as much as the others")
         if len(raw.design.columns):  # adjusting makes samples equal that are alone in their groups
             rows = sampled(raw)[:, raw.conditions.get_indexer(names)]

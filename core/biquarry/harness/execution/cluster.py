@@ -4,14 +4,13 @@ No call waits for all workers, and none fetches from another, so a frozen worker
 but its own step, which is then sent elsewhere.
 """
 
-import warnings
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 from threading import Event
 
-from distributed import Client, KilledWorker
+from distributed import KilledWorker
 
 from biquarry.harness.execution.dask_plugins import (
     CleanupPlugin,
@@ -23,13 +22,12 @@ from biquarry.harness.execution.dask_plugins import (
 from biquarry.harness.execution.outcome import Outcome
 from biquarry.harness.execution.steps import Step
 from biquarry.harness.planning.experiment import Limits
+from biquarry.kit.scheduler import connected
 from biquarry.model.dataset import Dataset
-from biquarry.model.errors import InputError
 from biquarry.plugin.imports import imported_files
 from biquarry.plugin.registry import PluginTexts
 
 _ATTEMPTS = 4
-_FIRST_WORKER_SECONDS = 600  # A batch queue may take this long to start the first worker.
 _POLL_SECONDS = 2
 
 
@@ -47,18 +45,10 @@ class Cluster:
         helpers = [file for path, text in plugins.items() for file in imported_files(path, text)]
         contents = {str(path): path.read_bytes() for path in [*files, *helpers] if path.is_file()}
         self._setup = Setup(contents, plugins, threads, limits)
-        try:
-            self._client = Client(address, set_as_default=False, timeout=10)
-            self._client.wait_for_workers(1, _FIRST_WORKER_SECONDS)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"There is no Dask cluster with workers at {address}: {error}"
-            ) from None
+        self._client = connected(address)
         self.n_slots = max(sum(self._client.nthreads().values()) // threads, 1)
         self._closed = Event()
         self._clean_up_later()
-        # The data go to each worker within a task, so that no worker depends on another.
-        warnings.filterwarnings("ignore", "Sending large graph")
 
     def perform(self, step: Step, key: str, data: Dataset) -> Outcome:
         """Do a step. It is sent again if its worker is lost or stops answering."""

@@ -19,6 +19,7 @@ from biquarry.harness.planning.experiment import Experiment, read_experiment
 from biquarry.harness.planning.make_plan import make_plan
 from biquarry.harness.planning.plan import Plan
 from biquarry.harness.results.record import check_folder, write_runs
+from biquarry.kit.scheduler import NEEDS_DASK
 from biquarry.model.errors import InputError
 from biquarry.model.run import Advance, Display, Run
 from biquarry.model.runs import runs_table
@@ -118,7 +119,7 @@ def _workers(
         try:
             from biquarry.harness.execution.cluster import Cluster
         except ImportError:
-            raise InputError('--scheduler needs Dask: pip install "biquarry[dask]".') from None
+            raise InputError(NEEDS_DASK) from None
         cluster = Cluster(scheduler, registry().files, plan.files, threads or 1, settings.limits)
         return cluster, min(jobs or cluster.n_slots, cluster.n_slots)
     cores, asked = Run().threads, (jobs or 1) * (threads or 1)
