@@ -6,7 +6,6 @@ from biquarry.kit.chance import (
     TYPICAL_COUNT,
     Threshold,
     chance_threshold,
-    like_genes,
     null_values,
     typical_counts,
 )
@@ -93,7 +92,6 @@ __all__ = [
     "inline",
     "is_measurement",
     "kernel",
-    "like_genes",
     "log_choices",
     "maximal",
     "may_be_cells",

@@ -71,34 +71,6 @@ def typical_counts(data: Dataset) -> Floats:
     return data.gene_info.reindex(columns=[TYPICAL_COUNT]).to_numpy(float)[:, 0]
 
 
-def like_genes(counts: Floats, n_like: int) -> Ints:
-    """Find for each gene with few reads those of the nearest abundance, whose values it shares.
-
-    Parameters
-    ----------
-    counts : array of float
-        Each gene's typical count, from `typical_counts`.
-    n_like : int
-        An even number of genes to find for each.
-
-    Returns
-    -------
-    array of int
-        Genes x `n_like`: their positions. The row of a gene with many reads is -1.
-
-    Examples
-    --------
-    >>> bq.kit.like_genes(np.array([3.0, 900, 1, 2]), 2).tolist()
-    [[2, 3], [-1, -1], [3, 0], [2, 0]]
-    """
-    order, like = np.argsort(counts, kind="stable"), np.full((len(counts), n_like), -1)
-    if (n_rare := np.count_nonzero(counts < _MANY_READS)) > n_like:
-        places = np.arange(n_rare)[:, None]
-        near = (places - n_like // 2).clip(0, n_rare - n_like - 1) + np.arange(n_like)
-        like[order[:n_rare]] = order[near + (near >= places)]
-    return like
-
-
 def null_values(
     values: Floats,
     rng: np.random.Generator,

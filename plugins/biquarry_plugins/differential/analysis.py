@@ -39,7 +39,7 @@ class Differential(Analysis):
     )
     filter: Literal["class", "design"] = Field(
         default="class",
-        description="Test counts with about ten reads in as many samples as the smallest class has. "
+        description="Test counts with about ten reads in as many samples as the smallest class. "
         "design asks for fewer if there are covariates, as edgeR's filterByExpr(y, design) does.",
     )
     trend: bool = Field(

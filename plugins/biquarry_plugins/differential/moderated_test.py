@@ -102,7 +102,7 @@ def _expressed_counts(
     if is_kept.sum() < 2:
         raise NotApplicable("Fewer than two genes have about ten reads in a whole class.")
     counts = counts[is_kept]
-    if len(empty := design.samples[~counts.any(axis=0)]):
+    if len(empty := design.samples[counts.sum(axis=0) == 0]):
         raise InputError(f"These samples have no reads of the expressed genes: {examples(empty)}.")
     notes.append(
         f"Tested the counts as read, with TMM and voom, for the {len(counts):,} of "

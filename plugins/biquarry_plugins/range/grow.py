@@ -6,8 +6,7 @@ A module of k of the n genes and l of the m conditions is kept if permuted data 
 
 Both are likelihoods of which entries lie in their condition's coherent range. Together, all genes
 have the same probability in a condition. Alone, a gene has the share of its own values that lie
-in that range. A gene with few reads has at least the share of the genes of like abundance there,
-since a library gives all of those the same few values.
+in that range.
 """
 
 from dataclasses import dataclass, replace
@@ -94,9 +93,7 @@ class Growth:
         genes = state.members[:size].copy()
         anchors = best[0]
         n_conditions = len(matrix.conditions)
-        fit = kernels.log_likelihood_ratio(
-            matrix.values, matrix.gaps, matrix.like, matrix.ratio, genes, anchors
-        )
+        fit = kernels.log_likelihood_ratio(matrix.values, matrix.gaps, matrix.ratio, genes, anchors)
         fit -= log_choices(len(matrix.genes), size)
         fit -= log_choices(n_conditions, int(np.count_nonzero(anchors)))
         return Module(genes, anchors.copy(), float(support), fit), hit_limit

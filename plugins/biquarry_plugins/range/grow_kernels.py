@@ -184,13 +184,12 @@ def prune(
 
 @kernel
 def log_likelihood_ratio(
-    values: Floats, gaps: Mask, like: Ints, ratio: Real, genes: Ints, anchors: Floats
+    values: Floats, gaps: Mask, ratio: Real, genes: Ints, anchors: Floats
 ) -> float:
     """How much likelier the entries are if the genes act together than if each is shuffled alone.
 
-    Alone, a gene falls into a condition's range as often as its own values lie there, or if that
-    is more, as its `like` genes do in that condition. A missing value is no evidence, or genes that
-    were measured together would seem to act together.
+    Alone, a gene falls into a condition's range as often as its own values lie there. A missing
+    value is no evidence, or genes that were measured together would seem to act together.
     """
     total = 0.0
     n_seen = np.array([gaps.shape[1] - np.count_nonzero(gaps[gene]) for gene in genes])
@@ -203,10 +202,7 @@ def log_likelihood_ratio(
             for other in range(len(line)):
                 chance += ONE if _anchors(anchors[c], line[other], ratio) else ZERO
             inside = _anchors(anchors[c], line[c], ratio)
-            share, n_alike = (chance if inside else n_seen[place] - chance) / n_seen[place], 0
-            for other in like[gene]:
-                n_alike += other >= 0 and _anchors(anchors[c], values[other, c], ratio) == inside
-            total -= np.log(max(share, n_alike / like.shape[1]))
+            total -= np.log((chance if inside else n_seen[place] - chance) / n_seen[place])
             n_inside, n_genes = n_inside + inside, n_genes + 1
         for count in (n_inside, n_genes - n_inside):
             total += count * np.log(max(count, 1) / n_genes)

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, Mask, aligned_zeros, like_genes, n_words, typical_counts
+from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, typical_counts
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
 ENTRIES_AT_ONCE = 2**23
-_LIKE_GENES = 16
 
 
 def rounded(threshold: float, direction: str) -> float:
@@ -63,11 +62,6 @@ class RangeMatrix:
         """For each number of genes, the errors that such a set may have in a condition."""
         sizes = np.arange(len(self.genes) + 2)
         return np.minimum((self.epsilon * sizes + 1e-9).astype(np.int64), sizes - 1)
-
-    @cached_property
-    def like(self) -> Ints:
-        """For each gene with few reads, those of like abundance."""
-        return like_genes(self.counts, _LIKE_GENES)
 
     def scaled(self, min_support: float) -> float:
         """The lowest support, in the units of `values`, that meets a threshold."""
