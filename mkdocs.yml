@@ -28,6 +28,8 @@ nav:
   - Getting started: index.md
   - For WGCNA's users: wgcna.md
   - Single cells: single_cells.md
+  - Testing genes: testing_genes.md
+  - Correlation matrices: correlation.md
   - Data:
       - Input: input.md
       - Input in detail: input_details.md

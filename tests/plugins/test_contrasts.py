@@ -92,3 +92,8 @@ def test_it_finds_the_early_stress_response_of_fission_yeast(public):
     assert {"ctt1", "gpd1", "hsp9", "gpx1", "tps1", "pyp2", "srk1"} <= {
         *data.symbols[induced.genes]
     }
+
+
+def test_the_courses_are_drawn_when_the_column_of_times_was_found_by_its_name():
+    data = planted()
+    assert list(bq.plot.figures(bq.mine(data, "contrasts"), data)) == ["courses"]

@@ -9,7 +9,7 @@ import pandas as pd
 from biquarry import Figure, plot
 
 _NAMED = 12  # genes at most
-_APART = 0.15, 0.045  # the room for a name, as shares of the axes' width and height
+_APART = 0.22, 0.045  # the room for a name, as shares of the axes' width and height
 
 
 def figures_of(genes: pd.DataFrame, fdr: float, change: str) -> list[Figure]:

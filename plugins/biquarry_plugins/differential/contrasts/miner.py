@@ -119,8 +119,8 @@ class Contrasts(Miner):
         return table.dropna(subset="p").sort_values("p", kind="stable")
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
-        if len(result.patterns) and self.time in data.condition_info:
-            times = _times(data.sample_column(str(self.time)))
+        if len(result.patterns) and (time := result.provenance["params"]["time"]) in data.condition_info:
+            times = _times(data.sample_column(time))
             caption = (
                 "The largest patterns: their genes' mean at each time, less that at the first."
             )
