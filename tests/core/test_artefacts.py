@@ -181,7 +181,9 @@ def test_extreme_magnitudes_give_a_result_or_a_refusal(name):
         with pytest.raises(bq.InputError, match="Rescale"):
             bq.mine(replace(labelled(odd, "ab" * 6), ordered=True), name)
     values[:5] *= 1e-310
-    result = bq.mine(replace(labelled(values, "ab" * 6), ordered=True), name)
+    data = labelled(values, "ab" * 6)
+    sheet = data.condition_info.assign(time=np.arange(12) // 4)
+    result = bq.mine(replace(data, ordered=True, condition_info=sheet), name)
     assert np.isfinite(result.activity).all(axis=None)
 
 

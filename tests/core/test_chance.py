@@ -57,8 +57,10 @@ def test_real_searches_pass_the_threshold_no_more_often_than_it_says(search, n_d
 def test_rare_genes_keep_each_samples_values():
     rng = np.random.default_rng(0)
     values, counts = rng.normal(size=(200, 10)), np.append(np.linspace(1, 40, 100), [500] * 100)
+    offsets, values[:5, :6] = np.arange(5.0)[:, None] * 10, 0
+    values[:5] += offsets
     permuted = kit.null_values(values, rng, counts=counts)
-    assert np.array_equal(np.sort(permuted[:5], axis=0), np.sort(values[:5], axis=0))
+    assert np.allclose(np.sort(permuted[:5] - offsets, axis=0), np.sort(values[:5] - offsets, axis=0))
     assert np.array_equal(np.sort(permuted[100:]), np.sort(values[100:]))
     assert np.mean(permuted == values) < 0.25
 

@@ -11,6 +11,11 @@ NAMES = list(registry().classes["evaluator"])
 MINERS = [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]
 
 
+def over_time(data):
+    sheet = data.condition_info.assign(time=np.arange(len(data.conditions)) // 10)
+    return replace(data, ordered=True, condition_info=sheet)
+
+
 @pytest.fixture
 def judge(tmp_path, planted):
     def make(name):
@@ -38,12 +43,12 @@ def result(request, planted):
         "las": {"searches": 20},
     }
     miner = bq.miner(request.param, **quick.get(request.param, {}))
-    return bq.mine(replace(planted, ordered=True), miner)
+    return bq.mine(over_time(planted), miner)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_works_on_any_miner(planted, judge, name, result):
-    data = replace(planted, ordered=True)
+    data = over_time(planted)
     one = bq.evaluate(result, data, judge(name))
     expected = judge(name).measures.keys() - {"modules_recovered"}  # this truth has conditions
     if result.provenance["supervised"] and name in ("biomarker", "recovery", "traits"):

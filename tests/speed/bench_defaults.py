@@ -23,14 +23,15 @@ def at_scale(name):
     data = bq.source("planted", pattern=kind, n_genes=20_000, n_conditions=1000, **sizes).load(
         bq.Run()
     )
+    data = replace(data, condition_info=data.condition_info.assign(time=np.arange(1000) // 200))
     result = bq.mine(data, name)
     return result.provenance["seconds"], bq.evaluate(result, data, "recovery").summary["ce"]
 
 
 def rows():
-    """The miners that need them get gasch2000's order, and its halves as classes."""
+    """The miners that need them get gasch2000's order, its halves as classes and its quarters as times."""
     data = bq.read(public(GASCH), order_by="file")
-    halves = pd.DataFrame({"half": np.arange(173) < 87}, data.conditions)
+    halves = pd.DataFrame({"half": np.arange(173) < 87, "time": np.arange(173) // 44}, data.conditions)
     data = replace(data, condition_info=halves, label="half")
     judge = bq.evaluator("enrichment", gene_sets=public("genesets/yeast_go_bp.gmt.gz"))
     every = [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]

@@ -1,7 +1,7 @@
 """differential beside limma-voom, and correlation beside pandas, NumPy and R.
 
-It needs Rscript with edgeR, pcaPP and WGCNA. The peers of Kendall's tau would take minutes, so they
-get a fifth of the vectors, and their time is scaled by the number of pairs.
+It needs Rscript with edgeR, pcaPP and WGCNA. For ranks the peers would take minutes, so they get a
+fifth of the vectors, and their time is scaled by the number of pairs.
 """
 
 import subprocess
@@ -19,7 +19,7 @@ from speed.timing import in_turns, public, seconds
 # The method, vectors x values, the share missing, and the peers.
 CORRELATIONS = [
     ("pearson", (2000, 200), 0.05, ["pandas", "R", "WGCNA"]),
-    ("spearman", (2000, 200), 0.05, ["pandas"]),  # R's and WGCNA's take ten times as long
+    ("spearman", (2000, 200), 0.05, ["pandas", "R", "WGCNA"]),
     ("kendall", (2000, 200), 0.05, ["pandas", "R"]),
     ("kendall", (2000, 200), 0, ["pcaPP"]),
     ("kendall", (100, 17_814), 0, ["pcaPP"]),
@@ -67,7 +67,7 @@ def correlation_row(method, shape, missing, peers):
     rng = np.random.default_rng(0)
     values = np.where(rng.random(shape) < missing, np.nan, rng.normal(size=shape))
     data, analysis = dataset(values), bq.analysis("correlation", method=method, between="genes")
-    n = len(values) // (5 if method == "kendall" else 1)
+    n = len(values) // (1 if method == "pearson" else 5)
 
     def ours(threads):
         return bq.analyse(data, analysis, transform="none", threads=threads).tables["matrix"]

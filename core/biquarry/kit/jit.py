@@ -2,9 +2,10 @@
 
 import logging
 import math
+import secrets
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -102,7 +103,7 @@ def aligned_zeros(*shape: int) -> Floats:
 @cache
 def _numba() -> Any:
     import numba
-    from numba.core import event
+    from numba.core import bytecode, event
 
     class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, started: Any) -> None:
@@ -111,6 +112,9 @@ def _numba() -> Any:
         def on_end(self, ended: Any) -> None:
             pass
 
+    # numba numbers its symbols from 1 in each process. Code that two processes have cached can then
+    # give sort and argsort one name, and the linker keeps only one of them.
+    bytecode.FunctionIdentity._unique_ids = iter(partial(secrets.randbits, 62), None)
     event.register("numba:compile", Announcer())
     return numba
 
