@@ -4,10 +4,11 @@ from biquarry.report.experiment_plots import cost, critical_difference, curve, r
 from biquarry.report.parallel import parallel
 from biquarry.report.result_plots import figure, figures, heatmap, overlap, profile, sizes
 from biquarry.report.style import COLOURS, class_strip, legend, look, short
-from biquarry.report.trait_plots import activity, traits
+from biquarry.report.trait_plots import activities, activity, gene, traits
 
 __all__ = [
     "COLOURS",
+    "activities",
     "activity",
     "class_strip",
     "cost",
@@ -15,6 +16,7 @@ __all__ = [
     "curve",
     "figure",
     "figures",
+    "gene",
     "heatmap",
     "legend",
     "look",

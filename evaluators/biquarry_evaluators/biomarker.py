@@ -34,6 +34,16 @@ class Biomarker(Evaluator):
     """
 
     name = "biomarker"
+    meanings = {
+        "class": "The class that it marks best.",
+        "cases": "Its conditions that are of that class.",
+        "controls": "Its conditions that are of other classes.",
+        "odds_ratio": "The odds of the class inside the pattern over those outside it.",
+        "p": "The p of its test.",
+        "p_adjusted": "That p, corrected by Benjamini and Hochberg's method.",
+        "paper_rule": "Whether p is under 0.05, with an odds ratio above 2 or below 0.5.",
+        "test": "Whether Fisher's test was used, or a test of the activity.",
+    }
     as_mined = True
     measures = {
         "n_significant": Measure("higher", "Patterns at adjusted p < 0.05."),

@@ -13,6 +13,9 @@ class Overview(Evaluator):
     """How many patterns there are, how large, and how much of the matrix they cover."""
 
     name = "overview"
+    meanings = {
+        "n_cells": "The number of its entries: genes times conditions.",
+    }
     as_mined = True
     judges = False
     measures = {

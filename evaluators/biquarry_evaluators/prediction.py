@@ -36,6 +36,10 @@ class Prediction(Evaluator):
     """
 
     name = "prediction"
+    meanings = {
+        "auc": "How well its activity alone separates the rarest class: 0.5 is chance.",
+        "cohort_auc": "The same in the other cohort, in the same direction.",
+    }
     as_mined = True
     measures = {
         "balanced_accuracy": Measure("higher", "The classes' mean recall. Chance is 1 / classes."),

@@ -42,6 +42,10 @@ class Preservation(Evaluator):
     """
 
     name = "preservation"
+    meanings = {
+        "preservation_z": "How far its genes agree in the other cohort, in standard deviations.",
+        "preserved": "Whether that is significant at an adjusted p under 0.05.",
+    }
     as_mined = True
     paper = "Langfelder, Luo, Oldham and Horvath 2011"
     measures = {

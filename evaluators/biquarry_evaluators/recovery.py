@@ -29,6 +29,12 @@ class Recovery(Evaluator):
     """
 
     name = "recovery"
+    meanings = {
+        "jaccard": "The Jaccard index of its genes with the closest true pattern.",
+        "cell_jaccard": "The highest Jaccard index of its entries with a true pattern.",
+        "best_match": "The true pattern whose genes are closest.",
+        "label_ari": "The highest adjusted Rand index of its conditions with a class.",
+    }
     as_mined = True
     measures = {
         "ce": Measure("higher", "1 minus the clustering error: matched cells over all cells."),

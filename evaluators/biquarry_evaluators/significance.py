@@ -27,6 +27,12 @@ class Significance(GeneSetParams):
     """
 
     name = "significance"
+    meanings = {
+        "strength": "How far its entries stand out, on one scale for all miners.",
+        "p": "The share of shuffles that gave a pattern as strong.",
+        "fdr": "The false discovery rate among the patterns that are at least as strong.",
+        "p_enrichment": "The share of random gene sets of its size that are as enriched.",
+    }
     as_mined = True
     measures = {
         "p_value": Measure("lower", "How often a shuffle's strongest pattern matches the data's."),

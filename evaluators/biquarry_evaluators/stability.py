@@ -18,6 +18,10 @@ class Stability(Evaluator):
     """
 
     name = "stability"
+    meanings = {
+        "seed_jaccard": "The Jaccard index with which its genes come back at other seeds.",
+        "resample_jaccard": "The Jaccard index with which they come back from other samples.",
+    }
     as_mined = True
     measures = {
         "seed_agreement": Measure("higher", "With other seeds on the same data."),

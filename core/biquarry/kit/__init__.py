@@ -1,6 +1,12 @@
 """What several plugins share. Importing the kit does not import numba; using a kernel does."""
 
-from biquarry.kit.biclusters import Bicluster, best_distinct, cluster_patterns, collect
+from biquarry.kit.biclusters import (
+    COMMON_SCORES,
+    Bicluster,
+    best_distinct,
+    cluster_patterns,
+    collect,
+)
 from biquarry.kit.chance import (
     MANY_GENES,
     TYPICAL_COUNT,
@@ -48,6 +54,7 @@ from biquarry.model.arrays import (
 from biquarry.model.design import as_numbers, design_columns, is_measurement
 
 __all__ = [
+    "COMMON_SCORES",
     "LARGEST_LOG",
     "LOG_ROOT_TAU",
     "MANY_CELLS",

@@ -11,6 +11,13 @@ from biquarry.model.arrays import Ints, offsets_of, pack
 from biquarry.model.dataset import Dataset
 from biquarry.model.pattern_set import Columns, PatternSet
 
+COMMON_SCORES = {
+    "surprise": "The natural log of the evidence against chance. Higher is stronger.",
+    "msr": "The mean squared residue: 0 if its genes differ only by constants.",
+    "component": "The number of the fitted factor that it comes from.",
+}
+"""What the scores mean that several miners give, for a miner's `meanings`."""
+
 
 @dataclass(frozen=True)
 class Bicluster:

@@ -45,7 +45,7 @@ class AnalysisResult:
         Parameters
         ----------
         folder : path
-            It is made if it does not exist. The figures go there too, as SVG.
+            It is made if it does not exist. The figures go there too, as SVG, and report.html.
         overwrite : bool
             Whether to replace an earlier, different analysis.
         """

@@ -80,6 +80,8 @@ class Miner(Plugin):
     needs: ClassVar[Needs] = Needs.NOTHING
     repeatable: ClassVar[bool] = True
     """Whether it can mine other data, as the evaluators that shuffle or resample ask."""
+    meanings: ClassVar[Mapping[str, str]] = {}
+    """A sentence on each score and note of its patterns, for the report. A name may end in *."""
 
     @abstractmethod
     def mine(self, data: Dataset, run: Run) -> Iterable[Pattern] | Findings:
@@ -123,6 +125,22 @@ class Miner(Plugin):
             By default there are none.
         """
         return ()
+
+    def report_tables(self, result: Result) -> Mapping[str, pd.DataFrame]:
+        """The miner's own tables of a result, as the report shows them.
+
+        Parameters
+        ----------
+        result : Result
+            A result of this miner.
+
+        Returns
+        -------
+        mapping of str to DataFrame
+            Tables by their titles. What follows a title's first line is its caption. By default
+            there are none.
+        """
+        return {}
 
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
         """Score samples with the classifier that the miner learnt, if it learns one.
@@ -326,6 +344,8 @@ class Evaluator(Plugin):
     plural = "evaluators"
     measures: ClassVar[Mapping[str, Measure]] = {}
     """The first that has a direction is the one that an experiment ranks by."""
+    meanings: ClassVar[Mapping[str, str]] = {}
+    """A sentence on each of its `pattern_columns`, for the report."""
     judges: ClassVar[bool] = True
     """False for one that only describes, and so ranks miners only if nothing else does."""
     as_mined: ClassVar[bool] = False

@@ -1,12 +1,12 @@
 """A pattern as it is drawn: its genes, in its own conditions and beside the others."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from biquarry.api import defaults
 from biquarry.api.load import with_its_data
 from biquarry.api.preparation.scale import sampled
 from biquarry.model.arrays import Floats, Ints, Mask, unpack
@@ -14,10 +14,18 @@ from biquarry.model.dataset import Dataset
 from biquarry.model.errors import InputError
 from biquarry.model.pattern import Pattern
 from biquarry.model.result import Result
-from biquarry.model.storage import Storage
 
 # The limit on conditions applies separately to those inside and outside the pattern.
-MOST_GENES, MOST_CONDITIONS = 200, 200
+MOST_GENES, MOST_CONDITIONS = 40, 200
+_UNITS = {
+    defaults.SCALE: "z-score",
+    defaults.LOG_COUNTS: "log2 expression",
+    defaults.LOG_UMI: "log expression",
+    defaults.LOG: "log2 expression",
+    defaults.SMOOTH_LOG: "log expression",
+    "log ratios": "log ratio",
+    "log values": "log expression",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,12 @@ class Blocks:
         self.patterns = result.patterns.over(self.data.genes, self.data.conditions)
         self.labels = self.data.labels if self.data.label else None
 
+    @classmethod
+    def up_to(cls, result: Result, data: Dataset, pattern: int | Pattern) -> tuple["Blocks", int]:
+        """Those up to one pattern, which is given as itself or by number; and its number."""
+        number = _number(result, pattern)
+        return cls(result.first(number + 1), data), number
+
     @cached_property
     def is_centred(self) -> bool:
         """Whether the values lie around zero.
@@ -58,7 +72,13 @@ class Blocks:
 
     @property
     def unit(self) -> str:
-        return "prepared value" if self.is_centred else "value minus the gene's mean"
+        """What the drawn values are, as the label of an axis."""
+        record = self.result.provenance["preparation"]
+        steps = record["steps"]
+        known = steps if steps and record["transform"] != "auto" else [*steps, record.get("scale")]
+        unit = next((unit for name, unit in _UNITS.items() if name in known), "value")
+        is_relative = defaults.CENTER in steps or not self.is_centred
+        return f"{unit} minus the gene's mean" if is_relative and unit != "z-score" else unit
 
     @cached_property
     def gene_names(self) -> pd.Index:
@@ -67,66 +87,79 @@ class Blocks:
         names: pd.Index = pd.Index(ids if symbols is None else symbols.fillna(ids))
         return names
 
-    def number(self, pattern: int | Pattern) -> int:
-        """The number of one of the result's patterns, given as itself or as its number."""
-        if not isinstance(pattern, Pattern):
-            if not 0 <= pattern < len(self.patterns):
-                raise InputError(
-                    f"There is no pattern {pattern}: there are {len(self.patterns):,}."
-                )
-            return pattern
-        wanted = {*pattern.genes}, {*pattern.conditions}
-        for number in np.flatnonzero(self.patterns.n_genes == len(pattern.genes)).tolist():
-            own = self.patterns[number]
-            if ({*own.genes}, {*own.conditions}) == wanted:
-                return int(number)
-        raise InputError("The pattern is not one of this result's.")
+    @cached_property
+    def activity(self) -> Floats:
+        """Patterns x conditions."""
+        return self.result.activity.reindex(self.data.conditions).to_numpy(float).T
+
+    def inside(self, number: int) -> Mask:
+        return unpack(self.patterns.condition_bits[number], len(self.data.conditions))
+
+    def members(self, number: int) -> pd.DataFrame:
+        """A pattern's rows of the gene table, the strongest first, with their `row` in the data."""
+        return self._gene_table.iloc[slice(*self.patterns.offsets[number : number + 2])]
+
+    def hubs(self, number: int, count: int) -> str:
+        return ", ".join(self.gene_names[self.members(number)["row"].to_numpy()[:count]])
+
+    def values(self, rows: Ints, columns: Ints) -> Floats:
+        return np.asarray(self.data.matrix.take(rows, columns).dense - self._means[rows, None])
+
+    def errors(self, number: int, rows: Ints) -> Mask:
+        """Rows x all conditions: where the pattern tolerates an error of these of its genes."""
+        one, width = self.patterns[number : number + 1], len(self.data.conditions)
+        if one.error_bits is None:
+            return np.broadcast_to(False, (len(rows), width))
+        return unpack(one.error_bits[pd.Index(one.gene_rows).get_indexer(pd.Index(rows))], width)
+
+    def across(self, number: int, among: Ints) -> tuple[Ints, Ints]:
+        """The places in `among` of the conditions to draw: the pattern's own, and the others."""
+        keys = among if self.data.ordered else -self.activity[number, among]
+        order, inside = np.lexsort((keys, self.classes[among])), self.inside(number)[among]
+        own, others = (thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
+        return own, others
 
     def block(self, number: int, most_genes: int = MOST_GENES) -> Block:
-        """One pattern's block. A large one is cut to evenly spaced genes and conditions."""
-        one = self.patterns[number : number + 1]
-        kept = thinned(np.arange(one.n_genes[0]), most_genes)
-        pool, matrix, means = self._pool
-        values = matrix.rows(one.gene_rows[kept]) - means[one.gene_rows[kept], None]
-        signs = np.sign(one.signs[kept])
-        inside = unpack(one.condition_bits[0], len(self.data.conditions))[pool]
-        # NumPy warns about the mean of a gene or condition whose values are all missing.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            profile = np.nanmean(values * signs[:, None], axis=0)
-            rows = np.lexsort((-np.nanmean(values[:, inside], axis=1), -signs))
-        order = np.arange(len(inside)) if self.data.ordered else np.argsort(-profile, kind="stable")
-        if self.labels is not None:
-            classes = pd.factorize(self.labels.iloc[pool], sort=True)[0]
-            order = order[np.argsort(classes[order], kind="stable")]
-        order = order[np.isin(pool[order], self._candidates(number))]
-        own, others = (thinned(order[side[order]], MOST_CONDITIONS) for side in (inside, ~inside))
-        drawn = np.ix_(rows, columns := np.append(own, others))
-        errors = np.zeros(values.shape, bool)
-        if one.error_bits is not None:
-            errors = unpack(one.error_bits[kept], len(self.data.conditions))[:, pool]
-        sizes = np.abs(values[drawn][~np.isnan(values[drawn])])
-        limit = float(np.quantile(sizes, 0.98) or sizes.max()) if sizes.any() else 1.0
-        shown = one.gene_rows[kept][rows]
-        return Block(
-            shown, pool[columns], len(own), values[drawn], errors[drawn], signs[rows], limit
+        """A pattern's strongest genes, the down genes last, in an even sample of conditions."""
+        genes = self.members(number)[:most_genes].sort_values(
+            "sign", ascending=False, kind="stable"
         )
+        own, others = self.across(number, np.arange(len(self.data.conditions)))
+        rows, columns = genes["row"].to_numpy(), np.append(own, others)
+        values, errors = self.values(rows, columns), self.errors(number, rows)[:, columns]
+        sizes = np.abs(values[~np.isnan(values)])
+        limit = float(np.quantile(sizes, 0.98) or sizes.max()) if sizes.any() else 1.0
+        return Block(rows, columns, len(own), values, errors, genes["sign"].to_numpy(), limit)
 
     @cached_property
-    def _pool(self) -> tuple[Ints, Storage, Floats]:
-        """The conditions that may be drawn, their values, and what is subtracted from each gene."""
-        matrix = self.data.matrix
-        means = np.zeros(matrix.shape[0]) if self.is_centred else matrix.means("gene")
-        if not self.data.is_sparse:
-            return np.arange(matrix.shape[1]), matrix, means
-        pool = np.unique(np.concatenate([*map(self._candidates, range(len(self.patterns)))]))
-        return pool, matrix.take(slice(None), pool), means
+    def classes(self) -> Ints:
+        """Each condition's class as a number, in sorted order."""
+        if self.labels is None:
+            return np.zeros(len(self.data.conditions), np.int64)
+        return pd.factorize(self.labels, sort=True)[0]
 
-    def _candidates(self, number: int) -> Ints:
-        """A pattern's share of the pool. Single cells are chosen before their values are read."""
-        inside = unpack(self.patterns.condition_bits[number], len(self.data.conditions))
-        most = MOST_CONDITIONS if self.data.is_sparse else len(inside)
-        return np.concatenate([thinned(np.flatnonzero(side), most) for side in (inside, ~inside)])
+    @cached_property
+    def _gene_table(self) -> pd.DataFrame:
+        table = self.result.gene_table()
+        return table.assign(row=self.data.genes.get_indexer(pd.Index(table["gene"])))
+
+    @cached_property
+    def _means(self) -> Floats:
+        return np.zeros(len(self.data.genes)) if self.is_centred else self.data.matrix.means("gene")
 
 
 def thinned(items: Ints, most: int) -> Ints:
     return items.take(np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int))
+
+
+def _number(result: Result, pattern: int | Pattern) -> int:
+    patterns = result.patterns
+    if not isinstance(pattern, Pattern):
+        if not 0 <= pattern < len(patterns):
+            raise InputError(f"There is no pattern {pattern}: there are {len(patterns):,}.")
+        return pattern
+    wanted = {*pattern.genes}, {*pattern.conditions}
+    for number in np.flatnonzero(patterns.n_genes == len(pattern.genes)).tolist():
+        if ({*patterns[number].genes}, {*patterns[number].conditions}) == wanted:
+            return int(number)
+    raise InputError("The pattern is not one of this result's.")

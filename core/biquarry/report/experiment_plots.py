@@ -268,12 +268,18 @@ def ranking_figures(comparison: Comparison, which: str) -> Iterator[Figure]:
     """The report's figures for one ranking."""
     ranked = comparison.rankings[which]
     count = min(len(ranked.table), _MOST_MINERS)
-    caption = "The mean with its 95% interval. A grey dot is one case."
+    caption = (
+        "The mean with its 95% interval. A grey dot is one case. The intervals show how much the "
+        "cases differ, so they may overlap where one miner wins in every case."
+    )
     yield Figure(
         "ranking", "Scores", partial(ranking, comparison, which), caption, _size_for_rows(count)
     )
     if ranked.critical_difference > 0:
-        caption = "A bar joins miners that the paired tests cannot tell apart at the 5% level."
+        caption = (
+            "A bar joins miners that the paired tests cannot tell apart at the 5% level. With few "
+            "cases that may be so even where the intervals are far apart."
+        )
         draw = partial(critical_difference, comparison, which)
         yield Figure("ranks", "Mean ranks", draw, caption, (7.5, 1.5 + 0.2 * count))
 

@@ -75,8 +75,9 @@ def parallel(
             raise InputError(f"Choose {known[0]!r} or {known[1]!r}, not {given!r}.")
     if min(steps, bins - 1) < 1 or smooth < 0:
         raise InputError("It takes at least 1 step and 2 bins, and smooth cannot be negative.")
-    blocks = Blocks(result, data)
-    number = None if pattern is None else blocks.number(pattern)
+    blocks, number = (
+        (Blocks(result, data), None) if pattern is None else Blocks.up_to(result, data, pattern)
+    )
     table, n_inside = (
         _gene_lines(blocks, number) if lines == "genes" else _sample_lines(blocks, number)
     )

@@ -5,7 +5,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from biquarry.api.again import miner_class_of, miner_of
 from biquarry.api.load import with_its_data
@@ -18,15 +17,31 @@ from biquarry.model.result import Result
 from biquarry.plugin.base import blaming
 from biquarry.plugin.interfaces import Evaluator
 from biquarry.plugin.registry import registry
-from biquarry.report.blocks import Block, Blocks
-from biquarry.report.style import COLOURS, DIVERGING, MISSING, MOST_LABELS, drawing, short
+from biquarry.report.blocks import MOST_GENES, Block, Blocks
+from biquarry.report.style import (
+    DARK,
+    DIVERGING,
+    LIGHT,
+    MISSING,
+    class_strip,
+    drawing,
+    name_some,
+    short,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_LINES = 200
+
 
 def heatmap(
-    result: Result, data: Dataset, pattern: int | Pattern = 0, ax: "Axes | None" = None
+    result: Result,
+    data: Dataset,
+    pattern: int | Pattern = 0,
+    ax: "Axes | None" = None,
+    *,
+    genes: int = MOST_GENES,
 ) -> "Axes":
     """A pattern's genes in its conditions, then in the others. Dots mark tolerated errors.
 
@@ -39,6 +54,8 @@ def heatmap(
         One of the result's patterns, or its number.
     ax : Axes, optional
         The axes to draw on. By default, a new figure is made.
+    genes : int
+        The most genes to draw, the strongest first. Up to 60 are all named.
 
     Returns
     -------
@@ -49,34 +66,34 @@ def heatmap(
     >>> data = bq.source("planted").load(bq.Run())
     >>> result = bq.mine(data, "random")
     >>> bq.plot.heatmap(result, data, 0).get_ylabel()
-    '50 genes'
+    'the 40 strongest of 50 genes'
     """
     from matplotlib import colormaps
 
-    blocks = Blocks(result, data)
-    block = blocks.block(pattern := blocks.number(pattern))
-    with drawing(ax, (7.5, 4.5)) as ax:
+    blocks, number = Blocks.up_to(result, data, pattern)
+    block, n_genes = blocks.block(number, max(genes, 1)), blocks.patterns.n_genes[number]
+    with drawing(ax, (8, 6)) as ax:
         colours = colormaps[DIVERGING].with_extremes(bad=MISSING)
         scale: Any = {"vmin": -block.limit, "vmax": block.limit, "cmap": colours}
         image = ax.imshow(block.values, aspect="auto", interpolation="none", **scale)
-        ax.figure.colorbar(image, ax=ax, label=blocks.unit, shrink=0.6, extend="both")
+        bar: Any = {"shrink": 0.5, "anchor": (0, 0), "extend": "both"}
+        ax.figure.colorbar(image, ax=ax, label=blocks.unit, **bar)
         size = min(6, (250 / max(block.values.shape)) ** 2)
         down, across = np.nonzero(block.errors)
         ax.scatter(across, down, s=size, c="black", linewidths=0)
-        genes = blocks.data.genes[block.rows].to_series()
-        if (symbols := blocks.data.symbols) is not None:
-            genes = symbols.iloc[block.rows].fillna(genes)
-        labels = [*map(short, genes)] if len(genes) <= MOST_LABELS else []
-        ax.set_yticks(range(len(labels)), labels, fontsize=7)
-        ax.set_ylabel(f"{blocks.patterns.n_genes[pattern]:,} genes")
-        _label_conditions(ax, blocks, block, pattern)
+        name_some(ax.yaxis, blocks.gene_names[block.rows])
+        if block.signs[0] != block.signs[-1]:
+            ax.axhline(np.sum(block.signs > 0) - 0.5, color="white", linewidth=2.5)
+        some = f"the {len(block.rows):,} strongest of " * (len(block.rows) < n_genes)
+        ax.set_ylabel(f"{some}{n_genes:,} genes")
+        _label_conditions(ax, blocks, block, number)
     return ax
 
 
 def profile(
     result: Result, data: Dataset, pattern: int | Pattern = 0, ax: "Axes | None" = None
 ) -> "Axes":
-    """A line for each of a pattern's genes. Genes of sign -1 have a second colour.
+    """A line for each of a pattern's 200 strongest genes. Those of sign -1 are light grey.
 
     Parameters
     ----------
@@ -99,38 +116,28 @@ def profile(
     >>> bq.plot.profile(result, data, 0).get_xlabel()
     "the pattern's 15 conditions | 85 others"
     """
-    blocks = Blocks(result, data)
-    block = blocks.block(pattern := blocks.number(pattern))
-    with drawing(ax, (7.5, 3.2)) as ax:
+    blocks, number = Blocks.up_to(result, data, pattern)
+    block = blocks.block(number, _MOST_LINES)
+    with drawing(ax, (8, 4)) as ax:
+        alpha = float(np.clip(8 / len(block.rows), 0.15, 0.8))
         for values, sign in zip(block.values, block.signs, strict=True):
-            alpha = float(np.clip(8 / len(block.rows), 0.15, 0.8))
-            ax.plot(values, color=COLOURS[int(sign < 0)], linewidth=0.7, alpha=alpha)
+            ax.plot(values, color=DARK if sign > 0 else LIGHT, linewidth=0.7, alpha=alpha)
         ax.set(ylabel=blocks.unit, xlim=(-0.5, len(block.columns) - 0.5))
-        _label_conditions(ax, blocks, block, pattern)
+        _label_conditions(ax, blocks, block, number)
     return ax
 
 
-def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, pattern: int) -> None:
-    from matplotlib.colors import ListedColormap
-    from matplotlib.patches import Patch
-
-    names, n_own = blocks.data.conditions[block.columns], blocks.patterns.n_conditions[pattern]
-    labels = [short(name, 20) for name in names] if len(names) <= MOST_LABELS else []
-    ax.set_xticks(range(len(labels)), labels, rotation=90)
-    n_others = len(blocks.data.conditions) - n_own
-    others = f" | {n_others:,} others" if n_others else ""
-    ax.set_xlabel(f"the pattern's {n_own:,} conditions{others}")
-    if n_others:
+def _label_conditions(ax: "Axes", blocks: Blocks, block: Block, number: int) -> None:
+    name_some(ax.xaxis, blocks.data.conditions[block.columns], rotation=90)
+    n_own, n_all = blocks.patterns.n_conditions[number], len(blocks.data.conditions)
+    others = f" | {n_all - n_own:,} others" * bool(n_own < n_all)
+    drawn = f" ({len(block.columns):,} are drawn)" * (len(block.columns) < n_all)
+    ax.set_xlabel(f"the pattern's {n_own:,} conditions{others}{drawn}")
+    ax.set_title(f"Pattern {number}: {short(blocks.hubs(number, 3))}", y=1.04)
+    if others:
         ax.axvline(block.n_inside - 0.5, color="black", linewidth=1.2)
-    if blocks.labels is not None and 0 < blocks.labels.nunique() <= len(COLOURS):
-        codes, classes = pd.factorize(blocks.labels, sort=True)
-        strip = ax.inset_axes((0, 1.01, 1, 0.03))
-        palette: Any = {"cmap": ListedColormap(["white", *COLOURS]), "vmin": -1.5, "vmax": 6.5}
-        strip.imshow(codes[None, block.columns], aspect="auto", interpolation="none", **palette)
-        strip.set_axis_off()
-        keys = [Patch(color=colour) for colour in COLOURS[: len(classes)]]
-        place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1.03), "ncols": 4}
-        ax.legend(keys, [short(name, 20) for name in classes], **place)
+    if blocks.labels is not None:
+        class_strip(ax, blocks.labels, block.columns)
 
 
 def overlap(result: Result, first: int = 40, ax: "Axes | None" = None) -> "Axes":

@@ -1,6 +1,5 @@
 """The look of every plot. The colours stay apart under the common kinds of colour blindness."""
 
-import base64
 import io
 import warnings
 from collections.abc import Iterable, Iterator
@@ -16,9 +15,16 @@ from biquarry.model.figure import Figure
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's palette, without its pale yellow.
 MOST_LABELS = 40  # along one axis
+# Okabe and Ito's palette, without its pale yellow.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+# Further classes take Paul Tol's muted and light colours.
+CLASS_COLOURS = [
+    *COLOURS,
+    *("#DDCC77", "#882255", "#999933", "#332288", "#BBCC33", "#AA4499", "#99DDFF", "#FFAABB"),
+    *("#117733", "#EE8866", "#44BB99", "#AAAAAA", "#663300"),
+]
+DARK, LIGHT = "#222222", "#A8A8A8"  # for genes and dots, so that a colour means only a class
 MARKERS = "osD^vP"
 DIVERGING, SEQUENTIAL, MISSING = "RdBu_r", "cividis", "#777777"
 
@@ -43,11 +49,6 @@ def drawing(ax: "Axes | None", size: tuple[float, float] = (6.0, 3.6)) -> Iterat
             label.set_parse_math(label.get_text().startswith(r"$\mathdefault"))
         for label in (ax.title, ax.xaxis.label, ax.yaxis.label):
             label.set_parse_math(False)
-
-
-def as_image(figure: Figure) -> str:
-    """A figure as a data URL."""
-    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode()
 
 
 def as_svg(figure: Figure) -> bytes:
@@ -154,12 +155,20 @@ def class_strip(ax: "Axes", labels: pd.Series, order: Any = slice(None)) -> None
     from matplotlib.patches import Patch
 
     codes, classes = labels.factorize(sort=True)
-    if 0 < len(classes) <= len(COLOURS):
-        palette = np.array([*map(to_rgb, [*COLOURS, "white"])])
+    if 0 < len(classes) <= len(CLASS_COLOURS):
+        palette = np.array([*map(to_rgb, [*CLASS_COLOURS, "white"])])
         strip = ax.inset_axes((0, 1.005, 1, 0.03))
         strip.imshow(palette[None, codes[order]], aspect="auto", interpolation="none")
         strip.set_axis_off()
-        legend(ax, [Patch(color=colour) for colour in COLOURS[: len(classes)]], classes)
+        legend(ax, [Patch(color=colour) for colour in CLASS_COLOURS[: len(classes)]], classes)
+
+
+def name_some(axis: Any, names: Iterable[object], most: int = 60, **style: Any) -> None:
+    """Label the rows or the columns of a heatmap. Of too many, every second or third is named."""
+    labels = [short(name, 30) for name in names]
+    step = len(labels) // (most + 1) + 1
+    size = 8 if len(labels) <= most // 2 else 6.5
+    axis.set_ticks(range(0, len(labels), step), labels[::step], fontsize=size, **style)
 
 
 def short(name: object, most: int = 44) -> str:

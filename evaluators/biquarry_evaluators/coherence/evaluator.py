@@ -23,6 +23,14 @@ class Coherence(Evaluator):
     """
 
     name = "coherence"
+    meanings = {
+        "variance": "The variance of its entries: 0 if they are constant.",
+        "msr": "The mean squared residue: 0 if its genes differ only by constants.",
+        "scaling_residue": "It is 0 if its genes differ only by factors.",
+        "transposed_virtual_error": "It is 0 if each condition shifts and scales one profile.",
+        "virtual_error": "It is 0 if each gene shifts and scales one profile.",
+        "spearman": "The mean absolute Spearman correlation between its genes.",
+    }
     measures = {
         "variance": Measure("lower", "The mean variance of a pattern's entries: 0 if constant."),
         "msr": Measure("lower", "The mean of the mean squared residue: 0 for shifts."),

@@ -34,6 +34,7 @@ from biquarry_evaluators.universe import Lists
 
 THRESHOLDS = np.array([5e-2, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14])
 _RANDOM_LISTS = 1000
+_FEW_PATTERNS, _SOME_TERMS = 1000, 20
 _SHOWN = ["pattern", "direction", "term", "description"]
 
 
@@ -102,6 +103,10 @@ class Enrichment(GeneSetParams):
     """
 
     name = "enrichment"
+    meanings = {
+        "best_term": "The gene set that is most enriched, for the up and the down genes apart.",
+        "p_adjusted": "The best set's p, corrected by Benjamini and Hochberg's method.",
+    }
     measures = {
         "distinct_enrichment": Measure(
             "higher",
@@ -119,8 +124,11 @@ class Enrichment(GeneSetParams):
         "genes_matched": Measure("neither", "The share of the data's genes that are in any set."),
     }
 
-    top_terms: int = Field(
-        default=20, ge=1, description="The most significant sets to list for each pattern."
+    top_terms: int | None = Field(
+        default=None,
+        ge=1,
+        description="The most sets to list for each pattern. By default all significant ones, "
+        "or 20 if there are over 1,000 patterns.",
     )
 
     def evaluate(self, result: Result, data: Dataset, run: Run) -> Evaluation:
@@ -129,7 +137,8 @@ class Enrichment(GeneSetParams):
             raise NotApplicable("There are no gene sets: give the parameter gene_sets or organism.")
         sides = Sides.of(result.patterns)
         lists = annotation.universe.lists(result.patterns, sides.of_genes, len(sides.patterns))
-        found = _score(annotation, lists, self.top_terms, run)
+        usual = len(annotation.names) if len(result.patterns) <= _FEW_PATTERNS else _SOME_TERMS
+        found = _score(annotation, lists, self.top_terms or usual, run)
         # Sets reached compare only at one random list for each real one. More steady the shares.
         twin, more = (
             _score(annotation, annotation.random_lists(np.tile(lists.sizes, n), run.rng), 0, run)
@@ -185,12 +194,17 @@ class Enrichment(GeneSetParams):
     def pattern_details(self, evaluation: Evaluation) -> dict[str, pd.DataFrame]:
         names = {"hits": "genes", "set_size": "of", "p_adjusted": "adjusted p"}
         terms = evaluation.tables["terms"].reindex(columns=[*_SHOWN, *names])
-        # The report shows a pattern's first rows, so its two directions take turns.
-        turns = terms.groupby(["pattern", "direction"], dropna=False).cumcount()
-        terms = terms.loc[turns.sort_values(kind="stable").index].rename(columns=names)
-        is_unsigned = terms["direction"].isna().all()
-        title = f"Terms enriched at an adjusted p under {ALPHA}"
-        return {title: terms.drop(columns="direction") if is_unsigned else terms}
+        terms = terms.rename(columns=names).sort_values("adjusted p", kind="stable")
+        if (terms["description"].fillna("") == "").all():
+            del terms["description"]
+        sides = terms.pop("direction").fillna("")
+        titles = {
+            "": "Enriched terms",
+            "up": "Terms of the up genes",
+            "down": "Terms of the down genes",
+        }
+        present = {*sides} or {""}
+        return {title: terms[sides == side] for side, title in titles.items() if side in present}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
         return figures_of(evaluation, result)

@@ -34,6 +34,14 @@ class Network(Evaluator):
     """
 
     name = "network"
+    meanings = {
+        "genes_tested": "Its genes that are in the network.",
+        "density": "The share of its pairs of genes that are edges.",
+        "connectedness": "The share of its genes in its largest component.",
+        "*_random": "The same for random genes of like degree.",
+        "p": "The share of random gene sets that are as dense.",
+        "p_adjusted": "That p, corrected by Benjamini and Hochberg's method.",
+    }
     measures = {
         "density": Measure("higher", "The mean share of a pattern's gene pairs that are edges."),
         "density_random": Measure("neither", "The same for random genes of like degree."),

@@ -38,6 +38,11 @@ class Traits(Evaluator):
     """
 
     name = "traits"
+    meanings = {
+        "best_trait": "The column of the sample sheet that its activity follows most surely.",
+        "r": "Pearson's correlation of its activity with that trait.",
+        "p_adjusted": "That trait's p, corrected by Benjamini and Hochberg's method.",
+    }
     as_mined = True
     measures = {
         "trait_match": Measure(
@@ -131,7 +136,7 @@ class Traits(Evaluator):
         return {title: table.rename(columns={"p_adjusted": "adjusted p"})}
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
-        return figures_of(evaluation.tables["traits"])
+        return figures_of(evaluation.tables["traits"], result)
 
 
 def _tested(

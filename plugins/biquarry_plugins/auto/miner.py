@@ -12,6 +12,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, Result, Run
 from biquarry.kit import (
+    COMMON_SCORES,
     Floats,
     Listed,
     Threshold,
@@ -42,6 +43,12 @@ class Auto(Miner):
     """
 
     name = "auto"
+    meanings = COMMON_SCORES | {
+        "stability": "How well it comes back from a part of the samples or genes, from 0 to 1.",
+        "model": "How its genes agree. level is on or off, and coexpression is graded.",
+        "found_by": "The searches that proposed it.",
+        "follows": "A technical property of the samples that its activity follows.",
+    }
     needs = Needs.CENTRED | Needs.RAW | Needs.SPARSE
     slow_imports = ("scipy.special",)
 

@@ -33,6 +33,12 @@ class FcaCompare(WithAttributes):
     """
 
     name = "fca-compare"
+    meanings = {
+        "contrast": "Summed over its genes, how much more often each has the level in the class.",
+        "class": "The class whose samples it covers.",
+        "level": "The level of expression that its genes have there.",
+        "attributes": "The annotations that all its genes share.",
+    }
     paper = "Choi et al. 2006"
     departures = "By default all samples share their cuts. The test and the patterns are additions."
     needs = Needs.SAMPLE_INFO

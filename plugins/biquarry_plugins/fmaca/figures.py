@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Figure, Result, plot
+from biquarry_plugins.fmaca.report_tables import worded
 
 _RULES = 4  # for each class
 
@@ -27,9 +28,10 @@ def figures_of(result: Result) -> Iterator[Figure]:
         rules = rules[rules["weight"] > 0].groupby("class").head(_RULES)[:24]
     if len(rules):
         caption = "The weightiest for each class."
-        yield Figure(
-            "rules", "Rules", partial(_draw_rules, rules), caption, (8, 1 + 0.4 * len(rules))
+        draw = partial(
+            _draw_rules, rules.assign(condition=worded(result, rules)), tables["classes"].index
         )
+        yield Figure("rules", "Rules", draw, caption, (7, 1 + 0.3 * len(rules)))
 
 
 def _draw_sr(sr: pd.Series, k: int, ax: Any) -> None:
@@ -50,12 +52,12 @@ def _draw_memberships(memberships: pd.DataFrame, ax: Any) -> None:
     ax.set_xlabel("genes, by cluster")
 
 
-def _draw_rules(rules: pd.DataFrame, ax: Any) -> None:
-    codes, classes = pd.factorize(rules["class"])
+def _draw_rules(rules: pd.DataFrame, classes: pd.Index, ax: Any) -> None:
+    codes = classes.sort_values().get_indexer(pd.Index(rules["class"]))
     colours = [plot.look(code)["color"] for code in codes.tolist()]
     bars = ax.barh(range(len(rules)), rules["weight"], 0.6, color=colours)
-    premises = (rule.rpartition(" => ")[0] for rule in rules["rule"])
-    labels = [textwrap.fill(premise, 70, max_lines=2) for premise in premises]
+    labels = [textwrap.fill(condition, 60, max_lines=2) for condition in rules["condition"]]
     ax.set_yticks(range(len(rules)), labels, fontsize=8)
     ax.set(xlabel="weight of evidence", ylim=(len(rules) - 0.5, -0.5))
-    plot.legend(ax, [bars[first] for first in np.unique(codes, return_index=True)[1]], classes)
+    firsts = np.unique(codes, return_index=True)[1]
+    plot.legend(ax, [bars[first] for first in firsts], rules["class"].iloc[firsts])

@@ -30,6 +30,7 @@ from biquarry import (
     examples,
 )
 from biquarry.kit import (
+    COMMON_SCORES,
     CountOrAuto,
     Floats,
     Ints,
@@ -53,6 +54,7 @@ from biquarry_plugins.fmaca.fuzzy import FuzzyClusters
 from biquarry_plugins.fmaca.interdependence import Interdependence, n_bins
 from biquarry_plugins.fmaca.modules import modules_of
 from biquarry_plugins.fmaca.patterns import as_patterns
+from biquarry_plugins.fmaca.report_tables import tables_of
 
 _MOST_GENES = 6000
 _TABLE_WORK = 200 * _MOST_GENES**2  # genes x genes x samples
@@ -70,6 +72,13 @@ class Fmaca(Miner):
     """
 
     name = "fmaca"
+    meanings = COMMON_SCORES | {
+        "residual": "By how many standard deviations it is more common than for independent genes.",
+        "clusters": "The number of clusters that its genes come from.",
+        "confidence_*": "The share of its samples that are of this class.",
+        "event": "The intervals that its genes lie in, in the file's units.",
+        "mode": "The gene at the centre of its cluster.",
+    }
     paper = "Wu, Chan and Wong 2011"
     departures = (
         "By default the bins hold equal counts, and patterns must beat permuted data. The signed "
@@ -166,6 +175,9 @@ class Fmaca(Miner):
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
         return figures_of(result)
+
+    def report_tables(self, result: Result) -> dict[str, pd.DataFrame]:
+        return tables_of(result)
 
     def score_classes(self, result: Result, data: Dataset) -> pd.DataFrame | None:
         if "rules" not in result.tables:

@@ -19,6 +19,7 @@ from pydantic import Field, model_validator
 
 from biquarry import Dataset, Findings, InputError, Needs, PatternSet, Run
 from biquarry.kit import (
+    COMMON_SCORES,
     CountOrAuto,
     EnumeratingMiner,
     Floats,
@@ -32,6 +33,10 @@ from biquarry_plugins.range.grow import Growth, canonical_matrix
 from biquarry_plugins.range.matrix import TOLERANCE, RangeMatrix, rounded
 
 _SEARCHES = "grow: distinct modules, with no tuning. exhaustive: the published level-wise search."
+
+_MEANINGS = COMMON_SCORES | {
+    "range_support": "Summed over its conditions, the smallest size of its genes' values."
+}
 
 
 class RangeMiner(EnumeratingMiner):
@@ -186,6 +191,7 @@ class Rap(RangeMiner):
     """Genes that share a sign and a narrow range in many conditions, with no exceptions."""
 
     name = "rap"
+    meanings = _MEANINGS
     paper = "Pandey, Atluri, Steinbach, Myers and Kumar 2009, KDD"
     departures = "The paper's search is exhaustive; search=grow grows whole modules from seeds."
 
@@ -203,6 +209,7 @@ class EtBicluster(RangeMiner):
     """Genes that share a sign and a narrow range in many conditions, apart from a few errors."""
 
     name = "et-bicluster"
+    meanings = _MEANINGS
     paper = "Gupta, Rao and Kumar 2011"
     departures = "The paper's search is exhaustive; search=grow grows whole modules from seeds."
 

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Findings, PatternSet, Run
 from biquarry.kit import (
+    COMMON_SCORES,
     BoundOrAuto,
     CountOrAuto,
     EnumeratingMiner,
@@ -34,6 +35,7 @@ class SeedBased(EnumeratingMiner):
     """Additive biclusters: genes that follow one profile, each at a level of its own."""
 
     name = "seed-based"
+    meanings = COMMON_SCORES
     paper = "An, Liew and Nelson 2012"
     departures = "Their merge step is reconstructed, and search=grow grows whole modules instead."
 

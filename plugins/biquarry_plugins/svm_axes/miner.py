@@ -47,6 +47,10 @@ class SvmAxes(Miner):
     """
 
     name = "svm-axes"
+    meanings = {
+        "held_out_auc": "How well the axis separates held-out samples: 0.5 is chance, 1 perfect.",
+        "case": "The class that the axis sets against the rest.",
+    }
     needs = Needs.LABELS | Needs.COMPLETE
     slow_imports = ("sklearn.svm",)
     paper = "Komura, Nakamura, Tsutsumi, Aburatani and Ihara 2005, Bioinformatics 21:439"

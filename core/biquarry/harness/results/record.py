@@ -41,7 +41,7 @@ def write_runs(runs: pd.DataFrame, folder: Path, names: list[str]) -> None:
     comparison = compare(runs)
     writers: Writers = {
         EXACT: runs.to_parquet,
-        REPORT: text_writer(experiment_page(comparison, folder.resolve().name)),
+        REPORT: text_writer(experiment_page(comparison, folder)),
         TABLE: partial(write_tsv, runs),
         RANKING: partial(write_tsv, comparison.to_frame()),
     }

@@ -58,7 +58,7 @@ def write_report(
     """
     folder = Path(folder)
     if manifest := read_manifest(folder / record.MANIFEST):
-        page = experiment_page(compare(record.load_runs(folder), measure), folder.resolve().name)
+        page = experiment_page(compare(record.load_runs(folder), measure), folder)
         add_files(folder / record.MANIFEST, manifest, {REPORT: text_writer(page)})
         return folder / REPORT
     if measure:

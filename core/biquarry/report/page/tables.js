@@ -1,6 +1,51 @@
-"use strict";
-// Sorting and searching for every table, and saving for every figure.
-const byId = (id) => document.getElementById(id);
+// Tables that sort, filter and open their rows.
+const cellAt = ({ levels, codes }, row) => levels[codes[row]];
+
+function tableOf(headings, rows) {
+  const table = element("table"), body = table.createTBody();
+  if (headings) table.createTHead().insertRow().append(...headings.map((name) => element("th", {}, name)));
+  for (const values of rows) {
+    const row = body.appendChild(element("tr"));
+    for (const value of values) {
+      const cell = row.appendChild(element("td", {}, value instanceof Node ? value : asText(value)));
+      if (typeof value === "number") Object.assign(cell, { className: "number" }).dataset.value = value;
+    }
+  }
+  return table;
+}
+
+// A table whose rows open. It is one stop for Tab, within which the arrow keys move.
+function chooser(id, columns, count, open) {
+  const buttons = columns.map(({ name, meaning }, place) =>
+    element("button", { title: meaning ?? "", tabIndex: place ? -1 : 0 }, name));
+  const table = tableOf(buttons, range(count).map((row) => columns.map((column) => cellAt(column, row))));
+  const rows = [...table.tBodies[0].rows];
+  rows.forEach((row) => (row.tabIndex = -1));
+  table.tHead.addEventListener("keydown", ({ key, target }) =>
+    buttons[buttons.indexOf(target) + { ArrowRight: 1, ArrowLeft: -1 }[key]]?.focus());
+  table.tBodies[0].addEventListener("click", ({ target }) => open(rows.indexOf(target.closest("tr")), true));
+  table.tBodies[0].addEventListener("keydown", (event) => {
+    const shown = [...table.tBodies[0].rows].filter((row) => !row.hidden), at = shown.indexOf(event.target);
+    const next = shown[{ ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: shown.length - 1, Enter: at }[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+    open(rows.indexOf(next), event.key === "Enter");
+    if (event.key === "Enter") showDetail();
+  });
+  byId("table").append(Object.assign(table, { id, className: "sortable chooser" }));
+  return rows;
+}
+
+function markOpen(rows, number) {
+  const stop = rows[number] ?? rows.find((row) => !row.hidden), frame = byId("table");
+  for (const row of rows) {
+    row.classList.toggle("open", row === rows[number]);
+    row.tabIndex = row === stop ? 0 : -1;
+  }
+  const depth = (stop?.offsetTop ?? 0) - frame.scrollTop;
+  if (depth < 0 || depth > frame.clientHeight - 20) frame.scrollTop = stop.offsetTop - frame.clientHeight / 2;
+}
 
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
@@ -18,21 +63,12 @@ function sortBy(heading) {
   body.append(...keyed.map(({ row }) => row));
 }
 
-// A row with a set of `names` is found by any whole name that is typed, or else by part of its text.
-function search(input) {
-  const rows = [...byId(input.dataset.table).tBodies[0].rows];
-  const typed = input.value.trim().toLowerCase();
-  const words = [typed, ...typed.split(/[\s,;]+/)].filter(Boolean);
-  const isNamed = (row) => words.some((word) => row.names?.has(word));
-  const hasText = (row) => (row.text ?? row.textContent.toLowerCase()).includes(typed);
-  const isFound = rows.some(isNamed) ? isNamed : hasText;
-  for (const row of rows) row.hidden = !isFound(row);
+function filter({ value, dataset }) {
+  const rows = [...byId(dataset.table).tBodies[0].rows], typed = value.trim().toLowerCase();
+  for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(typed));
   const count = rows.filter((row) => !row.hidden).length;
-  byId(`${input.dataset.table}-count`).textContent = typed ? `${count} of ${rows.length}.` : "";
+  byId(`${dataset.table}-count`).textContent = typed ? `${count} of ${rows.length}.` : "";
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches(".sortable th, .sortable th button")) sortBy(target.closest("th"));
-  if (target.matches(".save")) target.href = target.closest("figure").querySelector("img").src;
-});
-byId("search")?.addEventListener("input", ({ target }) => search(target));
+addEventListener("click", ({ target }) => target.matches(".sortable th, .sortable th button") && sortBy(target.closest("th")));
+addEventListener("input", ({ target }) => target.dataset.table && filter(target));

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Run
-from biquarry.kit import Bicluster, BoundOrAuto, Floats, Ints, collect
+from biquarry.kit import COMMON_SCORES, Bicluster, BoundOrAuto, Floats, Ints, collect
 
 _AUTO_SHARE = 0.2
 
@@ -22,6 +22,7 @@ class ChengChurch(Miner):
     """Large blocks whose mean squared residue is at most delta, inverted genes included."""
 
     name = "cheng-church"
+    meanings = COMMON_SCORES
     paper = "Cheng and Church 2000"
     departures = (
         "Above 65,536 entries, single deletion takes up to 5% of the rows or columns at a time. "

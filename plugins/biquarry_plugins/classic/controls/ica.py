@@ -5,7 +5,7 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, NotApplicable, PatternSet, Result, Run
-from biquarry.kit import Bicluster, CountOrAuto, collect, otsu_split, single_threaded
+from biquarry.kit import COMMON_SCORES, Bicluster, CountOrAuto, collect, otsu_split, single_threaded
 from biquarry_plugins.classic.controls.fitting import chosen_count, fitting
 
 
@@ -16,6 +16,7 @@ class Ica(Miner):
     """
 
     name = "ica"
+    meanings = COMMON_SCORES
     slow_imports = ("sklearn.decomposition",)
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Hyvarinen 1999, through scikit-learn's FastICA, as in Saelens et al. 2018"

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Needs, Run
-from biquarry.kit import Bicluster, CountOrAuto, collect, otsu_split, standardised
+from biquarry.kit import COMMON_SCORES, Bicluster, CountOrAuto, collect, otsu_split, standardised
 from biquarry_plugins.classic.controls.fitting import chosen_count, fitting
 
 
@@ -15,6 +15,7 @@ class Nmf(Miner):
     """
 
     name = "nmf"
+    meanings = COMMON_SCORES
     slow_imports = ("sklearn.decomposition",)
     needs = Needs.COMPLETE
     paper = "Lee and Seung 1999, through scikit-learn"

@@ -17,6 +17,9 @@ class Spectral(Miner):
     """A checkerboard from singular vectors: each gene cluster, where it is furthest from zero."""
 
     name = "spectral"
+    meanings = {
+        "strength": "The size of the mean of its entries.",
+    }
     slow_imports = ("sklearn.cluster",)
     needs = Needs.CENTRED | Needs.COMPLETE
     paper = "Kluger, Basri, Chang and Gerstein 2003, through scikit-learn"

@@ -17,6 +17,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Discretizer, Findings, InputError, Levels, Needs, PatternSet, Run
 from biquarry.kit import (
+    COMMON_SCORES,
     Bicluster,
     CountOrAuto,
     EnumeratingMiner,
@@ -38,6 +39,9 @@ class ECcc(EnumeratingMiner):
     """
 
     name = "e-ccc"
+    meanings = COMMON_SCORES | {
+        "model": "The course that its genes follow, step by step.",
+    }
     needs = Needs.ORDERED
     paper = "Madeira and Oliveira 2009"
     departures = (

@@ -20,6 +20,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Findings, InputError, Needs, Run, suggestion
 from biquarry.kit import (
+    COMMON_SCORES,
     Bicluster,
     Context,
     EnumeratingMiner,
@@ -45,6 +46,9 @@ class GenesAtWork(EnumeratingMiner):
     """
 
     name = "genes-at-work"
+    meanings = COMMON_SCORES | {
+        "class": "The class in whose samples it was found.",
+    }
     needs = Needs.LABELS
     paper = "Lepre, Rice, Tu and Stolovitzky 2004"
     departures = (

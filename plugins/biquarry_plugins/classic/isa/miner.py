@@ -44,6 +44,9 @@ class Isa(Miner):
     """
 
     name = "isa"
+    meanings = {
+        "robustness": "How strongly its genes and conditions reproduce each other's scores.",
+    }
     needs = Needs.CENTRED
     paper = "Bergmann, Ihmels and Barkai 2003"
     departures = (

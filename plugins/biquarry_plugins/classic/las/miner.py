@@ -45,6 +45,10 @@ class Las(Miner):
     """
 
     name = "las"
+    meanings = {
+        "score": "Minus the log of a bound on the chance of such a mean in such a block.",
+        "mean": "The mean of its entries.",
+    }
     needs = Needs.CENTRED
     paper = "Shabalin, Weigman, Perou and Nobel 2009"
     departures = (

@@ -18,6 +18,7 @@ from pydantic import Field
 
 from biquarry import Dataset, Findings, Miner, Run, mine_within
 from biquarry.kit import (
+    COMMON_SCORES,
     Bicluster,
     Floats,
     Ints,
@@ -48,6 +49,7 @@ class OrderPreserving(Miner):
     """
 
     name = "order-preserving"
+    meanings = COMMON_SCORES
     paper = "Ben-Dor, Chor, Karp and Yakhini 2003"
     departures = (
         "Seeds are common subsequences, as in Wang et al. 2016, and genes and conditions are then "

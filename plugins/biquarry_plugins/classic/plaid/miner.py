@@ -65,6 +65,10 @@ class Plaid(Miner):
     """
 
     name = "plaid"
+    meanings = {
+        "mean": "The mean that its layer adds to the values.",
+        "explained": "The sum of squares that its layer explains.",
+    }
     needs = Needs.CENTRED
     paper = "Turner, Bailey and Krzanowski 2005"
     departures = "Each layer is the best of several starts from single genes, not one from k-means."

@@ -45,6 +45,11 @@ class Contrasts(Miner):
     """
 
     name = "contrasts"
+    meanings = {
+        "median_F": "The median of its genes' F statistics for a difference between the times.",
+        "word": "For each later time, + or - for a change, and 0 for none.",
+        "course": "The times at which its genes change, and which way.",
+    }
     needs = Needs.SAMPLE_INFO | Needs.RAW
     slow_imports = ("scipy.optimize",)
     paper = "Li, Wood, Liu, Getchell, Getchell and Stromberg 2006, BMC Bioinformatics 7:245"
@@ -119,7 +124,10 @@ class Contrasts(Miner):
         return table.dropna(subset="p").sort_values("p", kind="stable")
 
     def figures(self, result: Result, data: Dataset) -> Iterator[Figure]:
-        if len(result.patterns) and (time := result.provenance["params"]["time"]) in data.condition_info:
+        if (
+            len(result.patterns)
+            and (time := result.provenance["params"]["time"]) in data.condition_info
+        ):
             times = _times(data.sample_column(time))
             caption = (
                 "The largest patterns: their genes' mean at each time, less that at the first."

@@ -27,6 +27,9 @@ class Signature(Miner):
     """
 
     name = "signature"
+    meanings = {
+        "spearman": "The mean Spearman correlation of its pairs of genes.",
+    }
     needs = Needs.LABELS | Needs.RAW
     slow_imports = ("scipy.cluster.hierarchy", "scipy.optimize", "scipy.stats")
     paper = "Mallik and Zhao 2018, Genes 9:7"

@@ -1,0 +1,64 @@
+// Which patterns a query finds. It gives `hits`, best first, the `genes` that it names, and a `message`.
+let genesByName;
+
+function genesNamed(name) {
+  if (!genesByName) {
+    genesByName = new Map();
+    content.genes.forEach((id, gene) => {
+      const bare = id.replace(/#\d+$/, "").replace(/^(ENS\w+)\.\d+$/, "$1");
+      for (const key of new Set([id, bare, content.symbols[gene]].map((text) => text.toLowerCase()))) {
+        genesByName.set(key, [...(genesByName.get(key) ?? []), gene]);
+      }
+    });
+  }
+  return genesByName.get(name.toLowerCase()) ?? [];
+}
+
+const contains = (value, typed) => typeof value === "string" && value.toLowerCase().includes(typed.toLowerCase());
+const countOf = (hits) => `${hits.length} of ${patterns.length} patterns`;
+
+function search(query) {
+  const typed = query.trim(), every = range(patterns.length);
+  if (!typed) return { hits: every, genes: [], message: "" };
+  const words = genesNamed(typed).length ? [typed] : typed.split(/[\s,;]+/).filter(Boolean);
+  const unknown = words.filter((word) => !genesNamed(word).length);
+  // A phrase such as "heat shock" may hold a gene's name, so a list must be genes throughout or match no text.
+  const byText = unknown.length ? searchText(typed) : null;
+  if (byText && (byText.hits.length || unknown.length === words.length)) return byText;
+  return searchGenes([...new Set(words.flatMap(genesNamed))], unknown);
+}
+
+// The patterns with the most of these genes come first, and then those in which they rank highest.
+function searchGenes(genes, unknown) {
+  const found = patterns.map(({ genes: own }, number) => {
+    const places = genes.map((gene) => own.indexOf(gene)).filter((place) => place >= 0);
+    return { number, count: places.length, depth: Math.min(...places) / own.length };
+  }).filter(({ count }) => count);
+  const hits = found.sort((a, b) => b.count - a.count || a.depth - b.depth).map(({ number }) => number);
+  const lists = [
+    [`In ${countOf(hits)}`, genes.filter((gene) => gene < values.height).map(fullName)],
+    ["In the data, but in no pattern on this page", genes.filter((gene) => gene >= values.height && gene < content.nMined).map(fullName)],
+    ["Left out by the preparation, and so not mined", genes.filter((gene) => gene >= content.nMined).map(fullName)],
+    [content.namesAll ? "Not in the data" : "In no pattern on this page", unknown],
+  ];
+  const message = lists.filter(([, names]) => names.length).map(([what, names]) => `${what}: ${names.join(", ")}.`).join(" ");
+  return { hits, genes: genes.filter((gene) => gene < values.height), message };
+}
+
+// Terms, traits and parts of names; and the patterns that hold in the conditions or the class that the text names.
+function searchText(typed) {
+  const isClass = (condition) => content.sheet.some((column) => contains(cellAt(column, condition), typed));
+  const conditions = range(activity.width).filter((each) => contains(content.conditions[each], typed) || isClass(each));
+  const genes = new Set(range(values.height).filter((gene) => contains(fullName(gene), typed)));
+  const hasText = (number) =>
+    content.columns.some((column) => contains(cellAt(column, number), typed)) ||
+    content.details.some(({ rows }) => rows[number].some((row) => row.some((value) => contains(value, typed)))) ||
+    patterns[number].genes.some((gene) => genes.has(gene));
+  const share = (number) => conditions.filter(patterns[number].isInside).length / (conditions.length || 1);
+  const excess = patterns.map(({ nInside }, number) => share(number) - nInside / content.nConditions);
+  const hits = range(patterns.length).filter((number) => hasText(number) || share(number) >= 0.5);
+  if (conditions.length) hits.sort((a, b) => excess[b] - excess[a]);
+  const where = conditions.length ? `, or hold in most of the ${asText(conditions.length)} conditions on this page that do` : "";
+  const nothing = `No gene${content.namesAll ? " in the data" : ""} is called “${typed}”, and no term, condition or class matches it.`;
+  return { hits, genes: [], text: typed, message: hits.length || conditions.length ? `${countOf(hits)} match “${typed}”${where}.` : nothing };
+}
