@@ -141,7 +141,7 @@ class PageContent:
     def _named(self, activity: pd.Series) -> list[list[Any]]:
         names, labels = self._condition_names
         return [
-            [names[place], *[labels[place]] * bool(len(labels)), float(f"{value:.3g}")]
+            [names[place], *labels[place : place + 1], float(f"{value:.3g}")]
             for place, value in zip(activity.index.tolist(), activity.tolist(), strict=True)
         ]
 
