@@ -28,9 +28,10 @@ _FEWEST_SPLITS = 1000  # with fewer, not even a perfect one survives the correct
 class Biomarker(Evaluator):
     """Whether a pattern's samples are of one class more often than chance would have it.
 
-    Fisher's two-sided exact test of a class against the rest, with Benjamini-Hochberg over all
-    patterns and tested classes. Unlabelled samples are left out. Where a pattern names no samples,
-    or there are too few for that test, its activity is tested instead, by Student's t.
+    Each class is set against the rest by Fisher's two-sided exact test, with Benjamini and
+    Hochberg's correction over all patterns and tested classes. Unlabelled samples are left out.
+    Where a pattern names no samples, or there are too few for that test, its activity is tested
+    instead, by Student's t.
     """
 
     name = "biomarker"

@@ -60,7 +60,9 @@ def test_rare_genes_keep_each_samples_values():
     offsets, values[:5, :6] = np.arange(5.0)[:, None] * 10, 0
     values[:5] += offsets
     permuted = kit.null_values(values, rng, counts=counts)
-    assert np.allclose(np.sort(permuted[:5] - offsets, axis=0), np.sort(values[:5] - offsets, axis=0))
+    assert np.allclose(
+        np.sort(permuted[:5] - offsets, axis=0), np.sort(values[:5] - offsets, axis=0)
+    )
     assert np.array_equal(np.sort(permuted[100:]), np.sort(values[100:]))
     assert np.mean(permuted == values) < 0.25
 

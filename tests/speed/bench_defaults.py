@@ -29,9 +29,11 @@ def at_scale(name):
 
 
 def rows():
-    """The miners that need them get gasch2000's order, its halves as classes and its quarters as times."""
+    """gasch2000 keeps its order, and gets its halves as classes and its quarters as times."""
     data = bq.read(public(GASCH), order_by="file")
-    halves = pd.DataFrame({"half": np.arange(173) < 87, "time": np.arange(173) // 44}, data.conditions)
+    halves = pd.DataFrame(
+        {"half": np.arange(173) < 87, "time": np.arange(173) // 44}, data.conditions
+    )
     data = replace(data, condition_info=halves, label="half")
     judge = bq.evaluator("enrichment", gene_sets=public("genesets/yeast_go_bp.gmt.gz"))
     every = [name for name, miner in registry().classes["miner"].items() if miner.has_defaults()]

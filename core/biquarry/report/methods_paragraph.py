@@ -32,7 +32,9 @@ def of_result(
 def of_analysis(about: Mapping[str, Any]) -> str:
     name = about["analysis"]
     called = f"The analysis was {_called('analysis', name, about['params'])}."
-    return " ".join([*_beginning(about, None), called])
+    covariates = about["preparation"]["adjust_for"]
+    adjusted = f"It adjusted for {listed(covariates)}." * bool(covariates)
+    return " ".join(filter(None, [*_beginning(about, None), called, _how("analysis", name), adjusted]))
 
 
 def in_words(value: Any) -> str:
@@ -65,7 +67,7 @@ def _beginning(about: Mapping[str, Any], shape: Sequence[int] | None) -> Iterato
     if record["steps"]:
         done = record["summary"].partition(": ")[2].removesuffix(".")
         yield f"The preparation {listed(done.split(', '))}."
-    else:
+    elif shape:
         yield "They were used as they are."
 
 

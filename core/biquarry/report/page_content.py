@@ -124,7 +124,7 @@ class PageContent:
         activity = pd.Series(blocks.activity[number]).dropna()
         count = min(_EXTREMES, (len(activity) + 1) // 2)
         return {
-            "sentence": sentence(blocks, self.columns, number),
+            "sentence": sentence(blocks, self.evaluations, number),
             "genes": np.searchsorted(self.members, genes["row"]).tolist(),
             "weights": [float(f"{weight:.3g}") for weight in genes["weight"].fillna(0).tolist()],
             "isDown": _bits(genes["sign"].to_numpy() < 0),

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from biquarry.api import defaults
 from biquarry.api.again import miner_class_of
 from biquarry.model.evaluation import Evaluation
-from biquarry.model.text import as_text
 from biquarry.report.blocks import Blocks
 from biquarry.report.result_plots import evaluator_of
 
 FIRST = ["pattern", "direction", "genes", "conditions", "hub_genes"]
-FIRST += ["best_term", "best_trait", "stability", "resample_jaccard"]
+FIRST += ["best_term", "best_trait", "r", "stability", "resample_jaccard"]
 _MEANINGS = {
     "pattern": "Its number in the files. The miner's best is 0.",
     "direction": "Whether its genes are up or down in its conditions, compared with the others.",
@@ -22,7 +22,7 @@ _MEANINGS = {
     "conditions": "The number of the conditions in which it holds.",
     "hub_genes": "The genes of the largest weight, and of those the closest to its activity.",
 }
-_MOSTLY = 0.9
+_MOSTLY, _ALPHA = 0.9, 0.05
 
 
 class Column(NamedTuple):
@@ -81,7 +81,7 @@ def _share_high(blocks: Blocks, number: int) -> float:
     return float(np.mean(own > np.median(others))) if len(own) and len(others) else 0.5
 
 
-def sentence(blocks: Blocks, columns: Sequence[Column], number: int) -> str:
+def sentence(blocks: Blocks, evaluations: Sequence[Evaluation], number: int) -> str:
     """What a pattern is, for a reader who does not know the miner."""
     n_up, n_down = (int(np.sum(blocks.members(number)["sign"] == sign)) for sign in (1, -1))
     genes = [
@@ -94,9 +94,17 @@ def sentence(blocks: Blocks, columns: Sequence[Column], number: int) -> str:
     parts = [f"Where this pattern's activity is high, {' and '.join(genes)}."]
     if n_own < (n_all := len(blocks.data.conditions)):
         parts.append(f"It holds in {n_own:,} of the {n_all:,} conditions, where it is {state}.")
-    row = {c.name: c.values[number] for c in reversed(columns) if pd.notna(c.values[number])}
-    if "best_term" in row:
-        parts.append(f"Its genes are most enriched for “{row['best_term']}”.")
-    if {"best_trait", "r"} <= row.keys():
-        parts.append(f"Its closest trait is {row['best_trait']} (r = {as_text(row['r'])}).")
+    rows: dict[str, Any] = {
+        e.evaluator: e.per_pattern.iloc[number].dropna() for e in evaluations if len(e.per_pattern)
+    }
+    if (row := rows.get(defaults.GENE_SET_EVALUATOR, {})).get("p_adjusted", 1) < _ALPHA:
+        whose = f"{row.get('direction', '')} genes".strip()
+        parts.append(
+            f"Its {whose} are most enriched for “{row.get('description') or row['term']}”."
+        )
+    if (row := rows.get(defaults.TRAIT_EVALUATOR, {})).get("p_adjusted", 1) < _ALPHA:
+        trait = " = ".join(filter(None, [row["trait"], row["level"]]))
+        parts.append(
+            f"It is {'higher' if row['r'] > 0 else 'lower'} with {trait} (r = {row['r']:.2f})."
+        )
     return " ".join(parts)

@@ -97,9 +97,9 @@ class Scored(NamedTuple):
 class Enrichment(GeneSetParams):
     """Whether the patterns' genes gather in known gene sets, beside random genes.
 
-    The hypergeometric upper tail. The universe is the data's genes that are in any set, and
-    Benjamini-Hochberg runs over all tested sets, not only those with a hit. A signed pattern's up
-    and down genes are tested apart.
+    Enrichment is tested by the hypergeometric upper tail, among the data's genes that are in any
+    set. The p-values are corrected by Benjamini and Hochberg's method over all tested sets, not
+    only those with a hit. A signed pattern's up and down genes are tested apart.
     """
 
     name = "enrichment"

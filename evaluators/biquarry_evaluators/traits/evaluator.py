@@ -32,9 +32,9 @@ _COLUMNS = ["pattern", "trait", "level", "r", "p", "p_adjusted"]
 class Traits(Evaluator):
     """How each pattern's activity goes with each column of the sample sheet.
 
-    Pearson's r with each number, and with each class against the others, partial to the columns of
-    adjust_for. Benjamini-Hochberg runs over the whole table, on p-values that do not rest on any
-    one sample.
+    Each activity is correlated, by Pearson's r, with each numeric column and with each class
+    against the others, partial to any covariates. The p-values do not rest on any one sample, and
+    are corrected by Benjamini and Hochberg's method over the whole table.
     """
 
     name = "traits"

@@ -17,7 +17,7 @@ function scaleOf(numbers, start, end) {
   let [low, high] = [quantile(numbers, 0) || 0, quantile(numbers, 1) || 0];
   const margin = (high - low || 1) * 0.04;
   [low, high] = [low - margin, high + margin];
-  const rough = (high - low) / Math.max(3, Math.abs(end - start) / 60), power = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / Math.max(3, Math.abs(end - start) / 45), power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough), first = Math.ceil(low / step);
   const ticks = range(Math.floor(high / step) - first + 1).map((place) => Number(((first + place) * step).toPrecision(12)));
   return Object.assign((number) => start + ((number - low) / (high - low)) * (end - start), { ticks });

@@ -17,6 +17,7 @@ function dotChart(series, trait, room) {
   const notes = [(trait && !trait.areNumbers ? byClass : byNumber)(chart, series, trait, conditions, dots)];
   if (!conditions.every(series.isOwn)) chart.key([{ name: "in the pattern", fill: style.dark }, { name: "other", fill: style.light }]);
   if (series.conditions.length < content.nConditions) notes.push(`${asText(series.conditions.length)} of the ${asText(content.nConditions)} conditions are drawn.`);
+  if (conditions.length < series.conditions.length) notes.push(`${asText(series.conditions.length - conditions.length)} lack a value.`);
   chart.paragraph(notes.join(" ").trim());
   return chart.finished();
 }

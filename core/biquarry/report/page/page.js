@@ -10,6 +10,7 @@ function element(tag, properties, ...children) {
 
 function asText(value) {
   if (typeof value !== "number") return value ?? "";
+  if (Number.isNaN(value)) return "";
   if (Math.abs(value) >= 100 && Math.abs(value) < 1e15) return Math.round(value).toLocaleString("en");
   return value && Math.abs(value) < 1e-3 ? value.toExponential(1) : String(Number(value.toPrecision(3)));
 }

@@ -60,14 +60,14 @@ function showPattern(number) {
     const isMarked = (row) => sought.has(row[0]) || isSought(row);
     return genes.length ? [titled(title, ["gene", ...(hasSymbols ? ["symbol"] : []), "weight"], rows, isMarked, button)] : [];
   }), ownConditions(number, isSought));
-  const scores = content.columns.map((column) => [column.name, cellAt(column, number), column.meaning]);
-  byId("scores").replaceChildren(tableOf(null, scores.slice(1)));
+  byId("scores").replaceChildren(...content.columns.slice(1).map((column) => element("p", {},
+    element("b", {}, column.name), `: ${asText(cellAt(column, number)) || "none"}. `, element("span", { className: "quiet" }, column.meaning))));
 }
 
 function ownConditions(number, isSought) {
   const { isInside, nInside } = patterns[number], own = range(activity.width).filter(isInside);
   const shown = own.sort((a, b) => activity.at(number, b) - activity.at(number, a)).slice(0, 500);
-  const rows = shown.map((each) => [content.conditions[each], ...(label ? [cellAt(label, each)] : []), activity.text(number, each)]);
+  const rows = shown.map((each) => [content.conditions[each], ...(label ? [cellAt(label, each)] : []), Number(activity.text(number, each))]);
   const title = `Its conditions: ${shown.length < nInside ? `${shown.length} of ` : ""}${asText(nInside)}`;
   return titled(title, ["condition", ...(label ? [label.name] : []), "activity"], rows, isSought);
 }

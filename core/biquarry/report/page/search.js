@@ -1,14 +1,19 @@
 // Which patterns a query finds. It gives `hits`, best first, the `genes` that it names, and a `message`.
+const SUFFIX = /#\d+$|^(ENS\w+)\.\d+$/; // of a repeated id, or Ensembl's version
 let genesByName;
 
 function genesNamed(name) {
   if (!genesByName) {
     genesByName = new Map();
+    const enter = (name, gene) => {
+      const key = name.toLowerCase(), known = genesByName.get(key);
+      if (!known) genesByName.set(key, [gene]);
+      else if (known.at(-1) !== gene) known.push(gene);
+    };
     content.genes.forEach((id, gene) => {
-      const bare = id.replace(/#\d+$/, "").replace(/^(ENS\w+)\.\d+$/, "$1");
-      for (const key of new Set([id, bare, content.symbols[gene]].map((text) => text.toLowerCase()))) {
-        genesByName.set(key, [...(genesByName.get(key) ?? []), gene]);
-      }
+      enter(id, gene);
+      if (content.symbols[gene]) enter(content.symbols[gene], gene);
+      if (SUFFIX.test(id)) enter(id.replace(SUFFIX, "$1"), gene);
     });
   }
   return genesByName.get(name.toLowerCase()) ?? [];
