@@ -37,9 +37,12 @@ class Recovery(Evaluator):
     }
     as_mined = True
     measures = {
-        "ce": Measure("higher", "1 minus the clustering error. Each pattern is matched to at most one true bicluster, "
-"and the entries that they share are divided by all entries in either: "
-"1 is perfect, and 0 is no overlap."),
+        "ce": Measure(
+            "higher",
+            "1 minus the clustering error. Each pattern is matched to at most one true bicluster, "
+            "and the entries that they share are divided by all entries in either: "
+            "1 is perfect, and 0 is no overlap.",
+        ),
         "recovery": Measure("higher", "The true patterns' mean best Jaccard index, by genes."),
         "relevance": Measure("higher", "The found patterns' mean best Jaccard index, by genes."),
         "modules_recovered": Measure(

@@ -5,6 +5,8 @@ import pytest
 
 import biquarry as bq
 from biquarry.plugin.registry import registry
+from biquarry.report.blocks import Blocks
+from biquarry.report.pattern_table import pattern_columns
 from helpers import block, dataset, judged
 
 NAMES = list(registry().classes["evaluator"])
@@ -56,6 +58,9 @@ def test_works_on_any_miner(planted, judge, name, result):
     elif len(result.patterns):
         assert one.summary.keys() == expected
     assert len(one.per_pattern) in (0, len(result.patterns))
+    if len(result.patterns) and not one.skipped:
+        columns = pattern_columns(Blocks(result.first(3), data), [one])
+        assert [column.name for column in columns if not column.meaning] == []
 
 
 @pytest.mark.parametrize("name", NAMES)

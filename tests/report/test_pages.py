@@ -1,8 +1,6 @@
 """The reports in a real browser."""
 
 import re
-import shutil
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,57 +16,55 @@ from helpers import dataset, miner_of, runs_of
 ODD = ["</script><script>alert(1)</script>", "a$b$", '"; x', r"$\bad{$", "&amp; {{ 1 }}", "基因"]
 
 
-@pytest.fixture(scope="module")
-def browse():
-    """Opens a file, and fails on any error, dialog or request."""
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("There is no chromium on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-
-        @contextmanager
-        def opened(path, width=1200):
-            page, events = browser.new_page(viewport={"width": width, "height": 800}), []
-            for kind in ("console", "pageerror", "dialog"):
-                page.on(kind, events.append)
-            page.on("request", lambda request: events.append(request.url))
-            page.goto(url := Path(path).absolute().as_uri())
-            yield page
-            assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            assert [event for event in events if not str(event).startswith("data:")] == [url]
-            page.close()
-
-        yield opened
-        browser.close()
-
-
 def column(page, table, number):
     return page.locator(f"#{table} tbody tr:visible td:nth-child({number})").all_text_contents()
 
 
-@pytest.mark.parametrize("width", [1200, 380])
-def test_a_results_page_sorts_searches_and_opens(browse, cli, width):
-    cli("mine expression.tsv -m rap --samples samples.tsv --gene-sets sets.gmt -o out")
-    patterns = bq.load("out").patterns
-    with browse("out/report.html", width) as page:
-        for sizes in (sorted(patterns.n_conditions), sorted(patterns.n_conditions, reverse=True)):
-            page.click("#patterns th:nth-child(3)")
-            assert column(page, "patterns", 3) == [*map(str, sizes)]
-        page.fill("#search", (gene := patterns[-1].genes[0]).upper())
-        holders = [number for number, pattern in enumerate(patterns) if gene in pattern.genes]
-        assert sorted(map(int, column(page, "patterns", 1))) == holders
-        page.locator("#patterns tbody tr:visible").last.click()
-        opened = patterns[int(column(page, "patterns", 1)[-1])]
-        assert page.input_value("#gene-list").split("\n") == opened.genes
-        assert {*opened.genes, "case"} <= {*page.locator("#picture text").all_text_contents()}
-        page.fill("#search", "planted_")
-        page.locator("#patterns tbody tr:visible").first.click()
-        assert column(page, "details", 1)[0].startswith("planted_")
-        assert "Pandey" in page.text_content("#methods")
-        with page.expect_download() as saved:
-            page.click("#save-pattern")
-        assert Path(saved.value.path()).read_text("utf-8").startswith("<svg")
+def test_the_methods_are_a_paragraph_with_what_was_chosen(browse, cli, workdir):
+    cli("mine expression.tsv -m fmaca -p max_k=5 --samples samples.tsv --gene-sets sets.gmt -o out")
+    result = bq.load("out")
+    with browse("out/report.html") as page:
+        methods = page.text_content("#methods")
+        assert f"k = {result.provenance['params']['k']}" in methods.partition("From the data")[2]
+        for part in ("Wu, Chan and Wong", "but for max_k = 5", "sets.gmt", np.__version__):
+            assert part in methods
+        assert not {*methods} & {*'{}[]"'}
+        clusters = [genes.split(", ") for genes in column(page, "own-1", 4)]
+        assert sorted(np.concatenate(clusters)) == sorted(result.tables["clusters"]["gene"])
+        rules = page.locator("#own-2 td:first-child").all_text_contents()
+        assert len(rules) == len(result.tables["rules"])
+        assert all(re.fullmatch(r"(\w+ (high|middle|low)( and )?)+", rule) for rule in rules)
+
+
+def test_an_analysis_has_a_page(browse, cli):
+    cli("analyse differential expression.tsv --samples samples.tsv -o out")
+    best = pd.read_csv("out/genes.tsv", sep="\t").iloc[0, 0]
+    with browse("out/report.html", 390) as page:
+        page.fill("[data-table=table-genes]", best)
+        assert column(page, "table-genes", 1) == [best]
+        assert page.locator("img").count() == 2
+
+
+def test_a_run_opens_from_its_experiment(browse, tmp_path):
+    runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), tmp_path)
+    first = bq.load(tmp_path / runs["result"][1]).patterns[0]
+    with browse(tmp_path / "report.html") as page:
+        assert "clustering error" in page.text_content("body")
+        page.click("#runs tbody tr:nth-child(2)")
+        page.reload()
+        assert first.genes[0] in page.text_content("#run")
+        assert page.get_attribute("#run a", "href") == f"{runs['result'][1]}/report.html"
+
+
+def test_many_cells_give_a_small_page_that_draws_a_rare_pattern(browse, tmp_path):
+    data = dataset(np.random.default_rng(0).normal(size=(300, 20_000)))
+    found = [bq.Pattern(data.genes, data.conditions[n : n + 9]) for n in (7, 7007)]
+    bq.Result.from_patterns(found, data).save(tmp_path)
+    path = bq.write_report(tmp_path, data)
+    assert path.stat().st_size < 1e6
+    with browse(path, view="#pattern=1&whole=1") as page:
+        assert {*found[1].conditions} <= {*page.locator("#heatmap text").all_text_contents()}
+        assert "of the 20,000 conditions are drawn" in page.text_content("#heatmap")
 
 
 def test_the_heatmap_has_the_datas_cells(browse, tmp_path):
@@ -76,7 +72,7 @@ def test_the_heatmap_has_the_datas_cells(browse, tmp_path):
     found = [bq.Pattern(data.genes, ["c0", "c1"], errors=[("g0", "c1")])]
     bq.Result.from_patterns(found, data).save(tmp_path)
     with browse(bq.write_report(tmp_path, data)) as page:
-        paths = page.locator(".heatmap path").all()
+        paths = page.locator("#heatmap :is(.cells, .errors)").all()
         cells = {p.get_attribute("fill"): p.get_attribute("d").count("M") for p in paths}
     assert cells == {"#67001f": 3, "#053061": 1, "#f7f6f6": 1, "#777777": 1, None: 1}
 
@@ -94,11 +90,13 @@ def test_ids_and_terms_show_as_typed(browse, tmp_path, caplog):
     tables = {**evaluation.tables, "terms": terms.assign(p_adjusted=0.01)}
     evaluation = replace(evaluation, summary={ODD[0]: 1}, tables=tables)
     with browse(bq.write_report(tmp_path, data, evaluations=[evaluation])) as page:
-        assert page.input_value("#gene-list").split("\n") == ODD
-        assert column(page, "details", 1) == column(page, "patterns", 5) == ODD
-        assert {*ODD[1:]} <= {*page.locator("#picture text").all_text_contents()}
+        assert {*ODD} <= {*column(page, "members", 1)}
+        assert column(page, "details", 1) == column(page, "patterns", 8) == ODD
+        assert {*ODD[1:]} <= {*page.locator("#heatmap text").all_text_contents()}
+        page.fill("#search", ODD[0])
+        assert page.text_content("#gene-title") == ODD[0]
     runs = runs_of({name: [0.1 * n, np.nan, 0.5] for n, name in enumerate(ODD)})
-    (tmp_path / "e.html").write_text(experiment_page(bq.compare(runs), ODD[0]), "utf-8")
+    (tmp_path / "e.html").write_text(experiment_page(bq.compare(runs), Path("<b>")), "utf-8")
     with browse(tmp_path / "e.html") as page:
         assert sorted(column(page, "untuned", 1)) == sorted(ODD)
     assert not caplog.records
@@ -107,7 +105,9 @@ def test_ids_and_terms_show_as_typed(browse, tmp_path, caplog):
 @pytest.mark.parametrize("width", [1200, 380])
 def test_an_experiments_page_sorts_searches_and_names_failures(browse, tmp_path, width):
     scores = {"plain": [0.5, np.nan, 0.7], ("grid", 1): [0.1, 0.2, 0.3], ("grid", 2): [1, 0.9, 0.8]}
-    (tmp_path / "e.html").write_text(experiment_page(bq.compare(runs_of(scores)), "e"), "utf-8")
+    (tmp_path / "e.html").write_text(
+        experiment_page(bq.compare(runs_of(scores)), tmp_path), "utf-8"
+    )
     with browse(tmp_path / "e.html", width) as page:
         assert column(page, "tuned", 1) == ["grid, tuned", "plain"]
         assert column(page, "troubles", 4) == ["It broke."]

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import biquarry as bq
 from biquarry import plot
-from helpers import block, dataset, result_of, runs_of
+from helpers import block, dataset, miner_of, result_of, runs_of
 
 ODD = ["<script>", "a$b$", r"$\bad{$", "_hidden"]
 
@@ -95,3 +95,46 @@ def test_summaries_for_a_terminal_and_a_notebook():
     for thing in (data, result_of(data, [bq.Pattern(["<b>"], ["x"])])):
         assert "'<b>'" in repr(thing)
         assert "&lt;b&gt;" in thing._repr_html_()
+
+
+def test_the_heatmap_names_its_genes_and_says_what_it_leaves_out():
+    data = dataset(np.random.default_rng(0).normal(size=(100, 70)))
+    data = replace(data, gene_info=pd.DataFrame({"symbol": data.genes.str.upper()}, data.genes))
+    weights = {"weight": np.arange(100.0, 0, -1)}
+    result = bq.mine(
+        data, miner_of(lambda *_: [bq.Pattern(data.genes, ["c0"], gene_columns=weights)])
+    )
+    ax = plot.heatmap(result, data, ax=axes())
+    assert [label.get_text() for label in ax.get_yticklabels()] == [f"G{n}" for n in range(40)]
+    assert ax.get_xticklabels()[0].get_text() == "c0"
+    assert ax.get_ylabel() == "the 40 strongest of 100 genes"
+    assert ax.figure.axes[-1].get_ylabel() == "log ratio"
+    dots = plot.gene(result, data, "G7", ax=axes()).collections[-1].get_offsets()
+    np.testing.assert_allclose(dots[:, 1], data.values[7])
+
+
+def test_the_activities_stand_above_the_sheet(planted):
+    result = bq.Result.from_patterns(planted.truth, planted)
+    ax = plot.activities(result, planted, ax=axes())
+    names = [label.get_text() for label in ax.get_xticklabels()]
+    activity = result.activity.loc[names]
+    np.testing.assert_allclose(
+        ax.images[0].get_array().T, (activity - activity.mean()) / activity.std(ddof=0)
+    )
+    assert ax.get_yticklabels()[-1].get_text() == "label"
+    assert planted.labels[names].is_monotonic_increasing
+
+
+def test_a_class_has_one_colour_in_fmacas_rules_and_in_the_heatmap(planted):
+    result = bq.mine(planted, "fmaca")
+    keys = [
+        {
+            text.get_text(): patch.get_facecolor()
+            for text, patch in zip(key.get_texts(), key.get_patches(), strict=True)
+        }
+        for key in (
+            plot.figure("rules", result, planted, ax=axes()).get_legend(),
+            plot.heatmap(result, planted, ax=axes()).get_legend(),
+        )
+    ]
+    assert keys[0] == keys[1]

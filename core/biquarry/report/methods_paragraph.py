@@ -34,7 +34,9 @@ def of_analysis(about: Mapping[str, Any]) -> str:
     called = f"The analysis was {_called('analysis', name, about['params'])}."
     covariates = about["preparation"]["adjust_for"]
     adjusted = f"It adjusted for {listed(covariates)}." * bool(covariates)
-    return " ".join(filter(None, [*_beginning(about, None), called, _how("analysis", name), adjusted]))
+    return " ".join(
+        filter(None, [*_beginning(about, None), called, _how("analysis", name), adjusted])
+    )
 
 
 def in_words(value: Any) -> str:

@@ -84,7 +84,7 @@ def heatmap(
         name_some(ax.yaxis, blocks.gene_names[block.rows])
         if block.signs[0] != block.signs[-1]:
             ax.axhline(np.sum(block.signs > 0) - 0.5, color="white", linewidth=2.5)
-        some = f"the {len(block.rows):,} strongest of " * (len(block.rows) < n_genes)
+        some = f"the {len(block.rows):,} strongest of " * bool(len(block.rows) < n_genes)
         ax.set_ylabel(f"{some}{n_genes:,} genes")
         _label_conditions(ax, blocks, block, number)
     return ax

@@ -123,8 +123,8 @@ def gene(
     Examples
     --------
     >>> data = bq.source("planted").load(bq.Run())
-    >>> bq.plot.gene(bq.mine(data, "random"), data, "g007").get_title()
-    'g007'
+    >>> bq.plot.gene(bq.mine(data, "random"), data, "g0007").get_title()
+    'g0007'
     """
     blocks = Blocks(result, data)
     rows = np.flatnonzero((blocks.data.genes == name) | (blocks.gene_names == name))[:1]

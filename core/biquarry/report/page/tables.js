@@ -43,7 +43,8 @@ function markOpen(rows, number) {
     row.classList.toggle("open", row === rows[number]);
     row.tabIndex = row === stop ? 0 : -1;
   }
-  const depth = (stop?.offsetTop ?? 0) - frame.scrollTop;
+  if (!stop) return;
+  const depth = stop.offsetTop - frame.scrollTop;
   if (depth < 0 || depth > frame.clientHeight - 20) frame.scrollTop = stop.offsetTop - frame.clientHeight / 2;
 }
 
