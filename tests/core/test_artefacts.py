@@ -311,3 +311,27 @@ def test_the_strain_comes_first_once_batches_are_removed(public):
     assert abs(activity["pattern_0"].corr(1.0 * (sheet["strain"] == "B6"))) > 0.95
     for _, batch in pd.get_dummies(sheet["batch"], dtype=float).items():
         assert activity.corrwith(batch).abs().max() < 0.5
+
+
+def test_constant_genes_and_floors_do_not_follow_the_samples_levels():
+    rng = np.random.default_rng(0)
+    values = rng.normal(8, 1, (600, 1)) + rng.normal(0, 0.3, (600, 30)) + rng.normal(0, 0.3, 30)
+    values = values.clip(6.5)
+    values[:20] = 7
+    after = bq.prepare(dataset(values), bq.Needs.NOTHING).values
+    assert (after[:20] == 7).all()
+    assert (after[values == 6.5] == 6.5).all()
+    assert after[values.min(axis=1) > 7.5].mean(axis=0).std() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "expected"),
+    [
+        ("x", np.repeat(np.arange(101, 113), 2)[3:], True),
+        ("Patient ID", [7, 7, 19, 23, 31, 40, 52], True),
+        ("age_years", np.repeat(np.arange(20, 80, 5), 2), False),
+        ("stage", np.repeat(np.arange(20, 80, 5), 2), True),
+    ],
+)
+def test_pairs_with_losses_are_groups_and_ages_are_not(name, numbers, expected):
+    assert is_grouping(pd.Series(numbers, name=name)) == expected

@@ -51,7 +51,7 @@ from biquarry.model.arrays import (
     pack,
     unpack,
 )
-from biquarry.model.design import as_numbers, design_columns, is_measurement
+from biquarry.model.design import as_numbers, design_columns, design_in_words, is_measurement
 
 __all__ = [
     "COMMON_SCORES",
@@ -91,6 +91,7 @@ __all__ = [
     "count_bits",
     "covering_pairs",
     "design_columns",
+    "design_in_words",
     "filled",
     "fit_linear",
     "gather",

@@ -1,6 +1,7 @@
 """The sample design: the columns of the sample sheet whose effect is to be removed."""
 
 import hashlib
+import re
 from collections.abc import Collection, Hashable
 
 import numpy as np
@@ -13,23 +14,33 @@ _MOST_ALONE = 0.1  # the share of samples that may be the only one of their numb
 _FEW_GROUPS = 12  # so few cost little even if they are doses or days
 _COMMON = 3  # samples for each number, on average
 _SCORES = 4  # so few numbers may be stages or scores
+_FULL = 2 / 3  # of the samples, in groups of the largest size
+_GROUPS = re.compile(
+    r"(patient|subject|donor|individual|participant|animal|mouse|pair|block|batch)"
+    r"[\W_]?(id|no|number)?",
+    re.IGNORECASE,
+)
+_MEASURED = re.compile(r"(?<![a-z])(age|weight|height|bmi)(?![a-z])", re.IGNORECASE)
 
 
 def is_grouping(column: pd.Series) -> bool:
     """Whether a column names groups, rather than measuring something.
 
-    Whole numbers name groups if they repeat, and either are few and common, or count up from 0 or
-    1, or all occur equally often, as the numbers of pairs do. Ages and weights do none of these.
+    Whole numbers name groups if the column is called like a subject or a batch, if they are few and
+    common, if they count up from 0 or 1 and repeat, or if most groups have the full size, as pairs
+    do when some samples are lost. Ages and weights do none of these.
     """
     if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
         return True
     sizes = column.dropna().astype(float).value_counts()
     numbers = sizes.index.to_numpy()
-    if (numbers % 1).any() or (sizes == 1).sum() > _MOST_ALONE * sizes.sum():
+    if (numbers % 1).any() or _is_named_as_measured(column):
         return False
-    if _are_few(sizes) or sizes.min() == sizes.max():
+    if _GROUPS.fullmatch(str(column.name)) or _are_even(sizes):
         return True
-    return bool(numbers.min() in (0, 1) and numbers.max() <= len(numbers))
+    if (sizes == 1).sum() > _MOST_ALONE * sizes.sum():
+        return False
+    return _are_few(sizes) or bool(numbers.min() in (0, 1) and numbers.max() <= len(numbers))
 
 
 def as_numbers(column: pd.Series) -> pd.Series | None:
@@ -72,8 +83,16 @@ def is_measurement(numbers: pd.Series) -> bool:
     True
     """
     sizes = numbers.value_counts()
-    is_even = sizes.min() == sizes.max() > 1
-    return len(sizes) > _SCORES and not (_are_few(sizes) or is_even or is_grouping(numbers))
+    are_classes = _are_few(sizes) or sizes.min() == sizes.max() > 1 or is_grouping(numbers)
+    return _is_named_as_measured(numbers) or (len(sizes) > _SCORES and not are_classes)
+
+
+def _is_named_as_measured(column: pd.Series) -> bool:
+    return bool(_MEASURED.search(str(column.name))) and column.nunique() > _SCORES
+
+
+def _are_even(sizes: pd.Series) -> bool:
+    return bool(sizes.max() > 1 and sizes[sizes == sizes.max()].sum() >= _FULL * sizes.sum())
 
 
 def _are_few(sizes: pd.Series) -> bool:
@@ -127,6 +146,30 @@ def design_columns(design: pd.DataFrame) -> pd.DataFrame:
             part = pd.get_dummies(column.astype(object), drop_first=True, dtype=float)
         parts.append(part.set_axis([name] * part.shape[1], axis=1))
     return pd.concat(parts, axis=1)
+
+
+def design_in_words(design: pd.DataFrame) -> str:
+    """Say what each column of a design was taken for.
+
+    Parameters
+    ----------
+    design : DataFrame
+        Categories and doubles, as in `Dataset.design`.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> design = pd.DataFrame({"sex": pd.Categorical(["f", "m"]), "age": [41.0, 60]})
+    >>> bq.kit.design_in_words(design)
+    'sex (2 groups) and age (a number)'
+    """
+    return " and ".join(
+        f"{name} ({'a number' if column.dtype == float else f'{column.nunique()} groups'})"
+        for name, column in design.items()
+    )
 
 
 def design_digest(design: pd.DataFrame) -> str:

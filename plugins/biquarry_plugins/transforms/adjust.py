@@ -13,7 +13,7 @@ import pandas as pd
 from pydantic import Field
 
 from biquarry import Dataset, InputError, Transform, examples
-from biquarry.kit import Floats, Ints, Listed, filled, fit_linear
+from biquarry.kit import Floats, Ints, Listed, design_in_words, filled, fit_linear
 
 _FEWEST_DEGREES = 2  # with one degree of freedom left, any two genes correlate perfectly
 _LEVEL = "(level)"
@@ -70,11 +70,7 @@ class Adjust(Transform):
         return data.with_values(data.values - effects)
 
     def summary(self, before: Dataset, after: Dataset) -> str:
-        described = (
-            f"{name} ({'a number' if column.dtype == float else f'{column.nunique()} groups'})"
-            for name, column in before.design.drop(columns=self.keep).items()
-        )
-        return f"removed the effects of {' and '.join(described)}"
+        return f"removed the effects of {design_in_words(before.design.drop(columns=self.keep))}"
 
 
 def _rescaling(learnt: pd.DataFrame, terms: pd.DataFrame) -> Callable[[Floats, Ints, Ints], Floats]:

@@ -23,8 +23,8 @@ class CenterSamples(Transform):
     """Subtracts each sample's level: its median distance from the references of stable genes.
 
     The stable genes are the half that vary least, so that a large module does not pass for a
-    level. Genes that sit on a floor, such as log(0 + 1), are not used. With under 20 genes to go
-    by, nothing is done.
+    level. Values on a floor, such as log(0 + 1), stay there, and constant genes stay constant. With
+    under 20 genes to go by, nothing is done.
     """
 
     name = "center-samples"
@@ -36,12 +36,13 @@ class CenterSamples(Transform):
         "or, with any tolerance, if they steady under two thirds of the genes.",
     )
 
-    def fit(self, data: Dataset) -> pd.Series:
-        """The reference of each stable gene, and NaN for the others."""
+    def fit(self, data: Dataset) -> pd.DataFrame:
+        """Each stable gene's `reference`, whether a gene `varies`, and the matrix's `floor`."""
         references = np.full(len(data.genes), np.nan)
         by_id = data.genes.argsort()
-        is_floored = np.count_nonzero(data.values == np.fmin.reduce(data.values, None), axis=1) > 1
-        rows = by_id[(varies(data.values) & ~is_floored)[by_id]]
+        lowest, is_varying = np.fmin.reduce(data.values, None), varies(data.values)
+        is_floored = np.count_nonzero(data.values == lowest, axis=1) > 1
+        rows = by_id[(is_varying & ~is_floored)[by_id]]
         if len(rows) >= FEWEST_GENES:
             logs = data.values[rows := rows[:: len(rows) // _MOST_GENES + 1]]
             own = stable_references(logs)
@@ -50,12 +51,20 @@ class CenterSamples(Transform):
             is_large = levels.std() >= self.tolerance * np.median(after)
             if not self.tolerance or (is_large and np.mean(after < before) > _MOST):
                 references[rows] = own
-        return pd.Series(references, data.genes)
+        floor = lowest if is_floored.any() else np.nan
+        learnt = {"reference": references, "varies": is_varying, "floor": floor}
+        return pd.DataFrame(learnt, data.genes, dtype=float)
 
-    def apply(self, data: Dataset, learnt: pd.Series) -> Dataset:
-        if learnt.isna().all():
+    def apply(self, data: Dataset, learnt: pd.DataFrame) -> Dataset:
+        if learnt["reference"].isna().all():
             return data
-        return data.with_values(data.values - levels_of(data.values, learnt.to_numpy(float)))
+        values = data.values - levels_of(data.values, learnt["reference"].to_numpy(float))
+        # Shifted, equal values would all follow the levels, and pass for a module.
+        if not np.isnan(floor := learnt["floor"].max()):
+            np.maximum(values, floor, out=values)
+        is_fixed = (data.values <= floor) | (learnt[["varies"]] == 0).to_numpy()
+        np.copyto(values, data.values, where=is_fixed)
+        return data.with_values(values)
 
     def summary(self, before: Dataset, after: Dataset) -> str:
         return "removed each sample's overall level"
