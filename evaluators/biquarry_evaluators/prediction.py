@@ -88,7 +88,9 @@ class Prediction(Evaluator):
         predicted = probabilities.idxmax(axis=1)
         summary = {
             "balanced_accuracy": (predicted == test.labels).groupby(test.labels).mean().mean(),
-            "auc": np.mean([auc(probabilities[[c]], test.labels == c).iloc[0] for c in classes]),
+            "auc": np.mean(
+                [auc(probabilities[c].to_frame(), test.labels == c).iloc[0] for c in classes]
+            ),
         }
         samples = pd.DataFrame({"label": test.labels, "predicted": predicted})
         return Evaluation(

@@ -97,3 +97,12 @@ def test_it_finds_the_early_stress_response_of_fission_yeast(public):
 def test_the_courses_are_drawn_when_the_column_of_times_was_found_by_its_name():
     data = planted()
     assert list(bq.plot.figures(bq.mine(data, "contrasts"), data)) == ["courses"]
+
+
+def test_a_hyphen_before_a_time_is_no_minus():
+    plain = planted()
+    hyphened = planted(time=[f"day-{time}" for time in plain.condition_info["time"]])
+    words = [
+        [p.notes["word"] for p in bq.mine(data, "contrasts").patterns] for data in (plain, hyphened)
+    ]
+    assert words[0] == words[1] != []

@@ -231,3 +231,13 @@ def test_the_command_writes_the_table_and_both_plots(cli):
         "p_adjusted",
     ]
     assert all("fold change" in Path(f"out/{n}.svg").read_text("utf-8") for n in ("volcano", "ma"))
+
+
+@pytest.mark.parametrize(
+    "classes", [("Treated", "control"), ("trt", "untrt"), ("B", "a"), ("KO", "WT")]
+)
+def test_the_reference_is_the_control_or_the_first_whatever_its_case(classes):
+    values = np.random.default_rng(0).normal(8, 0.2, (200, 8))
+    values[0, :4] += 3
+    data = labelled(values, np.repeat(classes, 4))
+    assert bq.analyse(data, "differential").tables["genes"]["logFC"]["g0"] > 2

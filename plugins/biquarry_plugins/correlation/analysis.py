@@ -69,12 +69,15 @@ class Correlation(Analysis):
         correlator = Correlator(self.method, not data.matrix.is_complete, self.min_overlap)
         if self.threshold is not None or self.top:
             edges = edge_table(correlator, vectors, ids, self.threshold, self.top, run)
-            return AnalysisResult({"edges": edges})
+            none = ["No pair reaches the threshold."] * edges.empty
+            return AnalysisResult({"edges": edges}, notes=none)
         values = whole_matrix(correlator, vectors, self.on_disk, run)
         matrix = pd.DataFrame(values, ids, ids.rename(None), copy=False)
         notes, figures = [], []
         if n_undefined := np.count_nonzero(np.isnan(values.diagonal())):
-            notes.append(f"{n_undefined:,} {self.between} are constant or have too few values.")
+            notes.append(
+                f"Constant or nearly empty {self.between}: {n_undefined:,}."
+            )
         if not are_genes and len(ids) > _MOST_DRAWN:
             notes.append(f"The heatmap is drawn for at most {_MOST_DRAWN:,} samples.")
         elif not are_genes and len(ids) > 1:

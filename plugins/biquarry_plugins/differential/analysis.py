@@ -5,7 +5,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
-from biquarry import Analysis, AnalysisResult, Dataset, Needs, Run
+from biquarry import Analysis, AnalysisResult, Dataset, Needs, NotApplicable, Run
 from biquarry_plugins.differential.design import Design, place_of
 from biquarry_plugins.differential.figures import figures_of
 from biquarry_plugins.differential.moderated_test import moderated_tests
@@ -30,7 +30,8 @@ class Differential(Analysis):
     reference: str | None = Field(
         default=None,
         coerce_numbers_to_str=True,
-        description="The baseline class. By default, the first in sorted order.",
+        description="The baseline class. By default the one that is named like a control, such as "
+        "untreated or wt, or else the first in sorted order.",
     )
     case: str | None = Field(
         default=None,
@@ -50,6 +51,11 @@ class Differential(Analysis):
     )
 
     def analyse(self, data: Dataset, run: Run) -> AnalysisResult:
+        if self.label is None and data.label is None:
+            raise NotApplicable(
+                "Name what to test: give --samples SHEET with --label COLUMN for classes, or with "
+                "-p label=COLUMN for a number such as age."
+            )
         column = data.labels if self.label is None else data.sample_column(self.label)
         design = Design.of(column, data.design, self.reference or self._other_class(column, data))
         genes, samples, notes = moderated_tests(data, design, self.case, self.trend, self.filter)

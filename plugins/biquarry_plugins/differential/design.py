@@ -1,5 +1,6 @@
 """The design of a comparison, and the reasons for which one cannot be tested."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,12 @@ import pandas as pd
 
 from biquarry import InputError, NotApplicable, examples, suggestion
 from biquarry.kit import Floats, as_numbers, design_columns, is_measurement
+
+_CONTROL = re.compile(
+    r"controls?|ctr?l|un-?(treated|trt|stimulated|infected)|wild[\W_]?type|wt|normal|healthy|mock"
+    r"|vehicle|dmso|placebo|baseline",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +46,19 @@ class Design:
     def of_classes(
         cls, column: pd.Series, covariates: pd.DataFrame, reference: str | None = None
     ) -> Self:
-        """Compare each class with the reference, which by default is the first in order."""
+        """Compare each class with the reference, by default the control or else the first."""
         name, classes = str(column.name), class_names(column := column.dropna())
         order = as_numbers(column)
-        names = [*classes[(classes if order is None else order).sort_values().index].unique()]
+        names = [
+            *classes[
+                (classes.str.casefold() if order is None else order).sort_values().index
+            ].unique()
+        ]
         if len(names) < 2:
             found = f"only the class {names[0]!r}" if names else "no values"
             raise NotApplicable(f"{name!r} has {found}. A comparison needs two or more classes.")
+        if reference is None and len(controls := [*filter(_CONTROL.fullmatch, names)]) == 1:
+            (reference,) = controls
         if reference is not None:
             names.insert(0, names.pop(place_of(reference, names, name)))
         if len(names) == len(column):
@@ -68,6 +81,7 @@ def class_names(column: pd.Series) -> pd.Series:
 
 
 def place_of(wanted: str, names: list[str], column: str) -> int:
+    wanted = wanted if wanted in names else wanted.removesuffix(".0")
     if wanted not in names:
         raise InputError(f"{column!r} has no class {wanted!r}. {suggestion(wanted, names)}")
     return names.index(wanted)

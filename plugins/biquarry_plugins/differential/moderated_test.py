@@ -12,6 +12,7 @@ from biquarry.kit import (
     LinearFit,
     Mask,
     adjusted_p,
+    design_in_words,
     filled,
     fit_linear,
     may_be_cells,
@@ -57,6 +58,8 @@ def moderated_tests(
         weights = None
     fit = fit_linear(values, design.matrix, weights, design.n_tested)
     means = filled(values).mean(axis=1)
+    if len(data.design.columns):
+        notes.append(f"The covariates were {design_in_words(data.design)}.")
     table = _table(fit.moderated(means if trend else None), design, case).set_axis(genes)
     table.insert(1, "mean", means)
     table = table[table["p"].notna() & genes.isin(data.genes)]
@@ -118,6 +121,8 @@ def _fewest_with_leverage(design: Design) -> float:
 
 def _table(fit: LinearFit, design: Design, case: str | None) -> pd.DataFrame:
     effects, others = fit.effects / design.unit, [*design.classes.index[1:]]
+    if len(design.classes) and case == design.classes.index[0]:
+        raise InputError(f"{case!r} is the reference, so it cannot be the case too.")
     if case is not None or design.n_tested == 1:
         column = 0 if case is None else place_of(case, others, design.name)
         t, p = fit.t_test(column)

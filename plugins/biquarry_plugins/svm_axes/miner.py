@@ -24,6 +24,7 @@ from biquarry.kit import (
     Floats,
     Ints,
     Mask,
+    as_numbers,
     auc,
     highest,
     single_threaded,
@@ -135,7 +136,8 @@ class SvmAxes(Miner):
 
     def _cases(self, labels: pd.Series) -> list[str]:
         """The class that each axis sets against the rest."""
-        names = sorted(labels.unique())
+        numbers = as_numbers(labels)
+        names = [*labels[(labels if numbers is None else numbers).sort_values().index].unique()]
         if self.case is not None and self.case not in names:
             raise InputError(f"There is no class {self.case!r}. {suggestion(self.case, names)}")
         if self.case is not None or len(names) == 2:

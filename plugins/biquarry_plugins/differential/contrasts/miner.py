@@ -32,7 +32,7 @@ from biquarry_plugins.differential.design import Design, class_names
 from biquarry_plugins.differential.moderated_test import log_values, refuse_cells
 
 _TIME = re.compile(r"(time|timepoint|minute|hour|day|week)s?([\W_]|$)", re.IGNORECASE)
-_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_NUMBER = r"((?:(?<![^\s_=])-)?\d+(?:\.\d+)?)"  # the hyphen of day-15 is no minus
 _DRAWN = 7  # patterns, one for each colour
 
 
