@@ -1,7 +1,6 @@
 """The page of one result. The browser draws its patterns."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,13 +17,13 @@ from biquarry.report import methods_paragraph
 from biquarry.report.blocks import Blocks
 from biquarry.report.html import drawn, render, title_of
 from biquarry.report.page_content import PageContent, n_shown
-from biquarry.report.result_plots import own_figures, plugin_figures
+from biquarry.report.result_plots import plugin_figures
 
 
 def result_page(result: Result, data: Dataset, evaluations: Sequence[Evaluation]) -> str:
     about, count = result.provenance, n_shown(result.patterns)
     judged = [evaluation for evaluation in evaluations if not evaluation.skipped]
-    figures = [*drawn(chain(plugin_figures(result, data, judged), own_figures(result)))]
+    figures = [*drawn(plugin_figures(result, data, judged))]
     doubts = about["preparation"].get("warnings", [])
     told = [*data.notes, *doubts, about["preparation"]["summary"]]
     return render(

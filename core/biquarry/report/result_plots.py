@@ -1,7 +1,6 @@
 """Plots of one result. Each draws on the given axes or on new ones, and returns them."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -283,14 +282,3 @@ def evaluator_of(evaluation: Evaluation) -> Evaluator | None:
     if evaluation.evaluator not in registry().classes[Evaluator.kind]:
         return None
     return registry().create(Evaluator, evaluation.evaluator, evaluation.params)
-
-
-def own_figures(result: Result) -> Iterator[Figure]:
-    """The figures of overlap and sizes, which any result with several patterns gets."""
-    if len(result.patterns) > 1:
-        size, first = (4.6, 3.8), min(len(result.patterns), 40)
-        caption = (
-            f"The first {first} patterns: shared genes below the diagonal, shared entries above."
-        )
-        yield Figure("overlap", "Overlap", partial(overlap, result, first), caption, size)
-        yield Figure("sizes", "Sizes", partial(sizes, result), "A dot is a pattern.", size)

@@ -75,9 +75,7 @@ class Correlation(Analysis):
         matrix = pd.DataFrame(values, ids, ids.rename(None), copy=False)
         notes, figures = [], []
         if n_undefined := np.count_nonzero(np.isnan(values.diagonal())):
-            notes.append(
-                f"Constant or nearly empty {self.between}: {n_undefined:,}."
-            )
+            notes.append(f"Constant or nearly empty {self.between}: {n_undefined:,}.")
         if not are_genes and len(ids) > _MOST_DRAWN:
             notes.append(f"The heatmap is drawn for at most {_MOST_DRAWN:,} samples.")
         elif not are_genes and len(ids) > 1:

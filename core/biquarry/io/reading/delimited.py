@@ -140,11 +140,11 @@ def _head(text: TextIO) -> list[str]:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    from clevercsv import Sniffer
-
     sample = [line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS)][-20:]
     if len({line.count("\t") for line in sample}) == 1 and "\t" in sample[0]:
         return "\t"
+    from clevercsv import Sniffer
+
     while len(sample) > 2 and sum(map(len, sample)) > 2**11:
         del sample[0]
     dialect = Sniffer().sniff("".join(sample)[: 2**16].replace("\0", ""), delimiters="\t;,| ")

@@ -1,22 +1,13 @@
 // Which patterns a query finds. It gives `hits`, best first, the `genes` that it names, and a `message`.
 const SUFFIX = /#\d+$|^(ENS\w+)\.\d+$/; // of a repeated id, or Ensembl's version
-let genesByName;
 
-function genesNamed(name) {
-  if (!genesByName) {
-    genesByName = new Map();
-    const enter = (name, gene) => {
-      const key = name.toLowerCase(), known = genesByName.get(key);
-      if (!known) genesByName.set(key, [gene]);
-      else if (known.at(-1) !== gene) known.push(gene);
-    };
-    content.genes.forEach((id, gene) => {
-      enter(id, gene);
-      if (content.symbols[gene]) enter(content.symbols[gene], gene);
-      if (SUFFIX.test(id)) enter(id.replace(SUFFIX, "$1"), gene);
-    });
-  }
-  return genesByName.get(name.toLowerCase()) ?? [];
+// For each of these names, the genes that have it as their id or symbol, whatever the case.
+function genesNamed(names) {
+  const found = new Map(names.map((name) => [name.toLowerCase(), []]));
+  content.genes.forEach((id, gene) => {
+    for (const name of [id, content.symbols[gene], id.replace(SUFFIX, "$1")]) found.get(name.toLowerCase())?.push(gene);
+  });
+  return (name) => found.get(name.toLowerCase());
 }
 
 const contains = (value, typed) => typeof value === "string" && value.toLowerCase().includes(typed.toLowerCase());
@@ -25,12 +16,12 @@ const countOf = (hits) => `${hits.length} of ${patterns.length} patterns`;
 function search(query) {
   const typed = query.trim(), every = range(patterns.length);
   if (!typed) return { hits: every, genes: [], message: "" };
-  const words = genesNamed(typed).length ? [typed] : typed.split(/[\s,;]+/).filter(Boolean);
-  const unknown = words.filter((word) => !genesNamed(word).length);
+  const parts = typed.split(/[\s,;]+/).filter(Boolean), genesOf = genesNamed([typed, ...parts]);
+  const words = genesOf(typed).length ? [typed] : parts, unknown = words.filter((word) => !genesOf(word).length);
   // A phrase such as "heat shock" may hold a gene's name, so a list must be genes throughout or match no text.
   const byText = unknown.length ? searchText(typed) : null;
   if (byText && (byText.hits.length || unknown.length === words.length)) return byText;
-  return searchGenes([...new Set(words.flatMap(genesNamed))], unknown);
+  return searchGenes([...new Set(words.flatMap(genesOf))], unknown);
 }
 
 // The patterns with the most of these genes come first, and then those in which they rank highest.
