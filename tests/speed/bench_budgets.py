@@ -26,6 +26,7 @@ def rows():
             subprocess.run(line, check=True, capture_output=True, env=cold)
 
         data, stored = bq.read(public(GASCH)), next(folders)
+        precise = public("ecoli/precise/expr.tsv.gz")
         params = {"min_support": 113.6}
         result = mine(data, params)
         result.save(stored)
@@ -36,6 +37,8 @@ def rows():
                 [sys.executable, "-c", "import pandas"], check=True
             ),
             "`list`": lambda: command("list"),
+            "`mine ecoli/precise`, first time": lambda: command("mine", precise, "-o", next(folders)),
+            "`mine ecoli/precise`": lambda: command("mine", precise, "-o", next(folders)),
             "`demo`, first time": lambda: command("demo", "-o", next(folders)),
             "`demo`": lambda: command("demo", "-o", next(folders)),
             "`mine gasch2000 -m rap`": lambda: command(

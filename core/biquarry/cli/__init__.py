@@ -3,6 +3,9 @@
 A command imports what it works with only when it runs, so that --help need not wait for pandas.
 """
 
+import atexit
+import gc
+
 import typer
 
 from biquarry.cli import (
@@ -23,6 +26,10 @@ from biquarry.cli import (
     schema,
 )
 from biquarry.cli.terminal import reporting
+
+# A command makes few cycles, and searching the libraries' objects for them would take a second.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 app = typer.Typer(
     help="Find and compare patterns in gene-expression data.",
