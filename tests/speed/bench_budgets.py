@@ -37,7 +37,9 @@ def rows():
                 [sys.executable, "-c", "import pandas"], check=True
             ),
             "`list`": lambda: command("list"),
-            "`mine ecoli/precise`, first time": lambda: command("mine", precise, "-o", next(folders)),
+            "`mine ecoli/precise`, first time": lambda: command(
+                "mine", precise, "-o", next(folders)
+            ),
             "`mine ecoli/precise`": lambda: command("mine", precise, "-o", next(folders)),
             "`demo`, first time": lambda: command("demo", "-o", next(folders)),
             "`demo`": lambda: command("demo", "-o", next(folders)),

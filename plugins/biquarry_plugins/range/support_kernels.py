@@ -139,15 +139,14 @@ def _bounds(anchors: Floats, ratio: Real, lows: Floats, highs: Floats) -> None:
 
 
 @inline
-def _set_outside(gene: Floats, lows: Floats, highs: Floats, words: Bits) -> None:
-    """Set the bits, 32 to a word, of the values that lie outside their range."""
-    for word in range(len(gene) // 32):
-        bits = np.uint32(0)
-        for bit in range(32):
-            c = np.uint64(32 * word + bit)
-            outside = (gene[c] < lows[c]) | (gene[c] > highs[c])
-            bits = np.uint32(bits | (BIT[bit] if outside else np.uint32(0)))
-        words[word] = bits
+def _outside(gene: Floats, lows: Floats, highs: Floats, word: int) -> np.uint32:
+    """The bits of those among a word's 32 values that lie outside their range."""
+    bits = np.uint32(0)
+    for bit in range(32):
+        c = np.uint64(32 * word + bit)
+        outside = (gene[c] < lows[c]) | (gene[c] > highs[c])
+        bits = np.uint32(bits | (BIT[bit] if outside else np.uint32(0)))
+    return bits
 
 
 @kernel
@@ -162,11 +161,12 @@ def mark(
 ) -> None:
     """Set the bits of one set's supporting conditions, and of the errors of the `genes` given."""
     lows, highs, zeros = work[0], work[1], work[2]
-    _set_outside(anchors, zeros, zeros, conditions)
     if len(genes):
         _bounds(anchors, ratio, lows, highs)
-    for place, gene in enumerate(genes):
-        _set_outside(values[gene], lows, highs, error_entries[place])
+    for word in range(len(anchors) // 32):
+        conditions[word] = _outside(anchors, zeros, zeros, word)
+        for place in range(len(genes)):
+            error_entries[place, word] = _outside(values[genes[place]], lows, highs, word)
 
 
 @kernel
