@@ -5,14 +5,12 @@ BIQUARRY_FAST_SELECT names a Python that has fast-select, in an environment of i
 
 import os
 import subprocess
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.special import xlogy
-from sklearn.cluster import KMeans
 
 import biquarry as bq
 from biquarry_plugins.fmaca.interdependence import STEPS, Interdependence
@@ -87,25 +85,18 @@ def at_scale():
     return bq.mine(data, "fmaca").provenance["seconds"]
 
 
-def beside_kmeans(k):
+def beside_kmeans():
+    """FMACA's up and down genes are tested apart, so k-means also gets twice as many clusters."""
     data = bq.read(public(GASCH))
-    result = bq.mine(data, bq.miner("fmaca", output="clusters", k=k))
-    used = result.provenance["params"]["k"]
-    standard = bq.prepare_like(bq.mine(data, "random", transform="zscore,impute"), data).values
-    labels = KMeans(used, n_init=3, random_state=0).fit_predict(standard)
+    result = bq.mine(data, "fmaca")
     judge = bq.evaluator("enrichment", gene_sets=public("genesets/yeast_go_bp.gmt.gz"))
-
-    def terms(clusters):
-        groups = [bq.Pattern(data.genes[clusters == c], data.conditions) for c in range(used)]
-        crisp = replace(result, patterns=bq.PatternSet.of(groups, data.genes, data.conditions))
-        return int(bq.evaluate(crisp, data, judge).summary["terms_enriched"])
-
+    count = len(result.patterns)
+    results = {f"`fmaca`, {count} modules": result} | {
+        f"`kmeans`, k = {k}": bq.mine(data, bq.miner("kmeans", k=k)) for k in (count, 2 * count)
+    }
     return {
-        "gasch2000, k": f"{used} ({k})",
-        "terms_enriched, fuzzy": int(bq.evaluate(result, data, judge).summary["terms_enriched"]),
-        "crisp": terms(result.tables["clusters"]["cluster"].to_numpy()),
-        "KMeans": terms(labels),
-        "seconds": result.provenance["seconds"],
+        name: int(bq.evaluate(found, data, judge).summary["terms_enriched"])
+        for name, found in results.items()
     }
 
 
@@ -114,7 +105,7 @@ def rows():
     for name, job in {"alon1999": colon, "20,000 x 200": at_scale}.items():
         taken, peak = alone(job)
         yield {"defaults": name, "seconds": taken, "peak MB": round(peak)}
-    yield from map(beside_kmeans, ("auto", 100))
+    yield beside_kmeans()
     drawn = (bq.source("fmaca-synthetic").load(bq.Run(seed)) for seed in range(10))
     for seed, data in enumerate(drawn):
         tables = bq.mine(data, bq.miner("fmaca", output="clusters")).tables
