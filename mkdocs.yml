@@ -26,34 +26,34 @@ exclude_docs: |
   __pycache__/
 nav:
   - Getting started: index.md
-  - For WGCNA's users: wgcna.md
-  - Single cells: single_cells.md
-  - Testing genes: testing_genes.md
-  - Correlation matrices: correlation.md
-  - Data:
+  - Find modules:
       - Input: input.md
-      - Input in detail: input_details.md
       - Preparation: preparation.md
-  - Miners:
+      - The default miner: auto.md
+      - For WGCNA's users: wgcna.md
+      - Reports and plots: reports.md
+      - Results: results.md
+  - Single cells: single_cells.md
+  - Test genes:
+      - Differences, time courses and signatures: testing_genes.md
+      - Correlation matrices: correlation.md
+  - Compare methods:
       - Which miner?: miners.md
-      - auto: auto.md
       - RAP and ET-bicluster: range.md
       - Seed-based: seed_based.md
       - Concept lattices: lattices.md
       - FMACA: fmaca.md
-      - Worked studies: studies.md
-  - Judging:
       - Evaluators: evaluators.md
       - Experiments: experiments.md
-      - Reports and plots: reports.md
-  - Extending:
+      - Worked studies: studies.md
+  - Extend:
       - A miner of your own: tutorial.md
       - Other programs: adapters.md
       - Writing a plugin: plugins.md
       - Architecture: architecture.md
-  - Look-up:
+  - Look up:
       - Plugins and options: reference.md
       - Python API: api.md
-      - Results and their format: results.md
+      - Input in detail: input_details.md
       - Limits: limits.md
       - Measured figures: figures.md

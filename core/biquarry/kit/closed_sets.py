@@ -2,7 +2,7 @@
 
 Rows are called objects, and columns attributes. A concept is a pair (A, B) in which the extent A
 is all objects that have every attribute of B, and the intent B is all attributes that every object
-of A has (see Choi et al. 2006). They are listed by the Close-by-One algorithm.
+of A has (see Choi et al. 2008). They are listed by the Close-by-One algorithm.
 """
 
 from functools import cached_property, partial

@@ -85,7 +85,8 @@ def _called(kind: str, name: str, params: Mapping[str, Any]) -> str:
 
 def _how(kind: str, name: str) -> str:
     known = _known(kind, name)
-    return " ".join(known.description().split("\n\n")[1:2]) if known else ""
+    details = known.description().partition("\n\n")[2] if known else ""
+    return details.partition("\n\n")[0].replace("\n", " ")
 
 
 def _known(kind: str, name: str) -> type[Plugin] | None:

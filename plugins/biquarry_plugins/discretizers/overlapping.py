@@ -13,7 +13,7 @@ _PARTS = "The overlapping parts of equal width. A value under half a width from 
 class Gap(Discretizer):
     """Each sample is cut at its widest gaps, and its fullest interval into overlapping parts.
 
-    Choi et al. 2006. One outlier moves all of a sample's borders, unlike with `shared`.
+    Choi et al. 2008. One outlier moves all of a sample's borders, unlike with `shared`.
     """
 
     name = "gap"

@@ -1,4 +1,4 @@
-"""The miner `fca-compare` (Choi et al. 2006): samples compared by their concept lattices.
+"""The miner `fca-compare` (Choi et al. 2008): samples compared by their concept lattices.
 
 The paper's distance of two lattices counts their vertices and edges:
 
@@ -39,7 +39,7 @@ class FcaCompare(WithAttributes):
         "level": "The level of expression that its genes have there.",
         "attributes": "The annotations that all its genes share.",
     }
-    paper = "Choi et al. 2006"
+    paper = "Choi et al. 2008, J Bioinform Comput Biol 6:65"
     departures = "By default all samples share their cuts. The test and the patterns are additions."
     needs = Needs.SAMPLE_INFO
 

@@ -33,7 +33,7 @@ class Lattice:
 
 
 def edit(lattices: Sequence[Lattice], xi: float, run: Run) -> Floats:
-    """The vertices and edges in just one lattice, over those in either (Choi et al. 2006)."""
+    """The vertices and edges in just one lattice, over those in either (Choi et al. 2008)."""
     from biquarry_plugins.fca.distance_kernels import Lattices, fill_edit_distances
 
     starts = offsets_of([len(lattice.keys) for lattice in lattices])

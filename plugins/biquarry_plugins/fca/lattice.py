@@ -1,4 +1,4 @@
-"""One concept lattice for the whole matrix, after Choi et al. 2006.
+"""One concept lattice for the whole matrix, after Choi et al. 2008.
 
 A gene's attributes are its pairs of level and condition, and any fixed attributes. A concept is a
 pair (G, A) in which G is all genes with every attribute of A, and A is all attributes that the
@@ -25,7 +25,7 @@ class Fca(WithAttributes, ConceptMiner):
     """
 
     name = "fca"
-    paper = "Choi et al. 2006"
+    paper = "Choi et al. 2008, J Bioinform Comput Biol 6:65"
     departures = (
         "One lattice spans all conditions, and search=grow keeps concepts that beat chance."
     )
