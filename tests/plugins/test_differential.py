@@ -174,7 +174,7 @@ def test_samples_without_a_class_take_no_part():
     data = labelled(counts(), [None, *HALVES[1:]])
     whole, known = (analysed(d) for d in (data, data.take(columns=slice(1, None))))
     pd.testing.assert_frame_equal(whole.tables["genes"], known.tables["genes"])
-    assert "Left out 1 samples without 'label': 'c0'." in whole.notes
+    assert "Samples without 'label' were left out: 'c0'." in whole.notes
 
 
 def test_a_gene_that_a_class_lacks_is_not_tested():

@@ -48,6 +48,8 @@ def test_an_analysis_has_a_page(browse, cli):
 def test_a_run_opens_from_its_experiment(browse, tmp_path):
     runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), tmp_path)
     first = bq.load(tmp_path / runs["result"][1]).patterns[0]
+    for folder in (tmp_path / runs["result"][1], tmp_path):
+        bq.write_report(folder)
     with browse(tmp_path / "report.html") as page:
         assert "clustering error" in page.text_content("body")
         page.click("#runs tbody tr:nth-child(2)")
@@ -91,7 +93,7 @@ def test_ids_and_terms_show_as_typed(browse, tmp_path, caplog):
     evaluation = replace(evaluation, summary={ODD[0]: 1}, tables=tables)
     with browse(bq.write_report(tmp_path, data, evaluations=[evaluation])) as page:
         assert {*ODD} <= {*column(page, "members", 1)}
-        assert column(page, "details", 1) == column(page, "patterns", 8) == ODD
+        assert column(page, "details", 1) == column(page, "patterns", 7) == ODD
         assert {*ODD[1:]} <= {*page.locator("#heatmap text").all_text_contents()}
         page.fill("#search", ODD[0])
         assert page.text_content("#gene-title") == ODD[0]

@@ -1,11 +1,16 @@
 """What people ask of a result's page, in Chromium."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from matplotlib.image import imread
+
+import biquarry as bq
+from helpers import labelled
 
 
 def shown(page):
@@ -168,3 +173,22 @@ def test_a_phone_paper_and_a_new_width(browse, study):
         page.emulate_media(media="print")
         last, frame = (page.locator(s).last.bounding_box() for s in ("#patterns tr", "#table"))
         assert last["y"] < frame["y"] + frame["height"]
+
+
+def test_a_class_is_matched_whole_and_a_time_course_keeps_its_order(browse, tmp_path):
+    data = labelled(
+        np.random.default_rng(0).normal(size=(6, 6)), ["untreated", "treated", "9 h"] * 2
+    )
+    data = replace(data.take(columns=[0, 3, 1, 4, 2, 5]), ordered=True)
+    found = [
+        bq.Pattern(["g0", "g1"], own, gene_columns={"sign": [-1, 1]})
+        for own in (["c0", "c3"], ["c1", "c4"], data.conditions)
+    ]
+    bq.Result.from_patterns(found, data).save(tmp_path)
+    with browse(bq.write_report(tmp_path, data)) as page:
+        assert [name for name in texts(page, "activities") if name in data.conditions] == [
+            *data.conditions
+        ]
+        assert "g0↓" in page.text_content("#detail-title")
+        page.fill("#search", "treated")
+        assert shown(page) == [1]

@@ -78,7 +78,9 @@ def read_input(
         path = moved_to or origin.get("path")
         if path is None or not Path(path).exists():
             where = f"There is no file {path}" if path else "The result was not mined from a file"
-            raise InputError(f"{where}. Name the result's input with --data FILE.")
+            raise InputError(
+                f"{where}. Name the result's input with --data FILE (in Python, data=)."
+            )
         data = read(path, **origin.get("options", {}) | dict(changes or {}))
     if data.digest != origin["hash"]:
         raise InputError(

@@ -79,9 +79,8 @@ def mine(
     if len(result.patterns) > MOST_EXPORTED:
         say(f"\ngenes.tsv and activity.tsv have the first {MOST_EXPORTED:,} patterns.")
     cut = " The search was cut short." if result.truncated else ""
-    say(
-        f"\n{miner} found {len(result.patterns):,} patterns.{cut} They are in {output}; open {page}"
-    )
+    count = f"{len(result.patterns):,} pattern{'s' * (len(result.patterns) != 1)}"
+    say(f"\n{miner} found {count}.{cut} The files are in {output}; open {page}")
 
 
 def _show_first(result: "bq.Result") -> None:

@@ -26,7 +26,7 @@ def save_analysis(found: AnalysisResult, folder: Path, *, overwrite: bool = Fals
         writers |= _table_writers(name, table)
     figures = [(figure, as_svg(figure)) for figure in found.figures]
     writers |= {f"{f.name}.svg": partial(Path.write_bytes, data=svg) for f, svg in figures}
-    if found.provenance:
+    if found.provenance:  # one that was made by hand has none
         writers[REPORT] = text_writer(_page(found, figures))
     record = {**found.provenance, "notes": list(found.notes), "tables": list(found.tables)}
     publish(folder / MANIFEST, record, writers, overwrite)
@@ -39,7 +39,7 @@ def _page(found: AnalysisResult, figures: list[tuple[Figure, bytes]]) -> str:
         found=found,
         figures=figures,
         tables={name: (_corner(table), table.shape) for name, table in found.tables.items()},
-        methods=methods_paragraph.of_analysis(found.provenance),
+        methods=methods_paragraph.of_analysis(found.provenance, found.notes),
     )
 
 

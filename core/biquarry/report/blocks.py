@@ -100,7 +100,10 @@ class Blocks:
         return self._gene_table.iloc[slice(*self.patterns.offsets[number : number + 2])]
 
     def hubs(self, number: int, count: int) -> str:
-        return ", ".join(self.gene_names[self.members(number)["row"].to_numpy()[:count]])
+        """The first genes' names, with an arrow after each down gene."""
+        first = self.members(number)[:count]
+        names = zip(self.gene_names[first["row"].to_numpy()], first["sign"] < 0, strict=True)
+        return ", ".join(name + "↓" * is_down for name, is_down in names)
 
     def values(self, rows: Ints, columns: Ints) -> Floats:
         return np.asarray(self.data.matrix.take(rows, columns).dense - self._means[rows, None])
@@ -133,10 +136,10 @@ class Blocks:
 
     @cached_property
     def classes(self) -> Ints:
-        """Each condition's class as a number, in sorted order."""
+        """Each condition's class as a number: sorted, or in a time series as they come."""
         if self.labels is None:
             return np.zeros(len(self.data.conditions), np.int64)
-        return pd.factorize(self.labels, sort=True)[0]
+        return pd.factorize(self.labels, sort=not self.data.ordered)[0]
 
     @cached_property
     def _gene_table(self) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def write_comparison(
     >>> runs = bq.run_experiment(bq.suite("overlap", ["random"], seeds=[0]), "overlap")
     >>> bq.write_comparison(bq.compare(runs), "ranking.md")
     >>> Path("ranking.md").read_text().splitlines()[0]
-    '| miner | mean rank | mean | 95% from | to | failed |'
+    '| miner | mean rank | mean recovery.ce | 95% from | to | failed |'
     """
     if not comparison.rankings:
         raise InputError(f"The experiment has no ranking. {' '.join(comparison.notes)}")
@@ -59,7 +59,8 @@ def write_comparison(
     known = figures if Path(path).suffix.lower() == ".pdf" else tables
     if name is not None and name not in known:
         raise InputError(f"There is no {name!r} for such a file. {suggestion(name, known)}")
-    table = tables.get(name or "ranking", pd.DataFrame()).rename(columns=_HEADINGS)
+    headings = _HEADINGS | {"mean": f"mean {comparison.measure}"}
+    table = tables.get(name or "ranking", pd.DataFrame()).rename(columns=headings)
     writers: dict[str, Callable[[Path], object]] = {
         ".md": lambda to: to.write_text(_markdown(table), "utf-8"),
         ".tex": lambda to: to.write_text(_latex(table), "utf-8"),

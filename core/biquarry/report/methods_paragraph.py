@@ -29,20 +29,21 @@ def of_result(
     return " ".join(filter(None, sentences))
 
 
-def of_analysis(about: Mapping[str, Any]) -> str:
+def of_analysis(about: Mapping[str, Any], notes: Sequence[str]) -> str:
+    """The analysis's own notes, which follow those of the preparation, say what it did."""
     name = about["analysis"]
     called = f"The analysis was {_called('analysis', name, about['params'])}."
-    covariates = about["preparation"]["adjust_for"]
-    adjusted = f"It adjusted for {listed(covariates)}." * bool(covariates)
-    return " ".join(
-        filter(None, [*_beginning(about, None), called, _how("analysis", name), adjusted])
-    )
+    record = about["preparation"]
+    own = notes[notes.index(record["summary"]) + 1 + len(record["warnings"]) :]
+    return " ".join([*_beginning(about, None), called, *own])
 
 
 def in_words(value: Any) -> str:
     """Parameters as text. A report is passed on, so a file is named without its folder."""
     if isinstance(value, Mapping):
-        parts = [f"{k} = {in_words(v)}" for k, v in value.items() if k != "name" and v is not None]
+        parts = [
+            f"{k} = {in_words(v)}" for k, v in value.items() if k != "name" and v not in (None, "")
+        ]
         if "name" in value:
             return f"{value['name']}{f' ({listed(parts)})' * bool(parts)}".strip()
         return listed(parts)

@@ -15,7 +15,7 @@ from biquarry.model.pattern_set import PatternSet
 from biquarry.report import style
 from biquarry.report.blocks import MOST_GENES, Blocks, thinned
 from biquarry.report.html import packed
-from biquarry.report.pattern_table import FIRST, pattern_columns, sentence
+from biquarry.report.pattern_table import ALPHA, FIRST, pattern_columns, sentence
 from biquarry.report.result_plots import evaluator_of
 from biquarry.report.sheet import OVERVIEW_PATTERNS, are_ids, overview_order, sheet_of
 
@@ -153,12 +153,16 @@ class PageContent:
 
     @cached_property
     def _closest_traits(self) -> dict[Any, str]:
-        tested = [e for e in self.evaluations if e.evaluator == defaults.TRAIT_EVALUATOR]
-        return (
-            tested[-1].per_pattern["trait"][: len(self.numbers)].dropna().to_dict()
-            if tested
-            else {}
-        )
+        """What to plot each pattern against: the miner's own column, or its significant trait."""
+        about = self.blocks.result.provenance
+        if about["supervised"]:
+            own = [name for name in self.sheet if name in list(about["params"].values())]
+            return dict.fromkeys(self.numbers, str(own[0])) if own else {}
+        for evaluation in self.evaluations:
+            if evaluation.evaluator == defaults.TRAIT_EVALUATOR:
+                best = evaluation.per_pattern[: len(self.numbers)]
+                return best["trait"][best["p_adjusted"] < ALPHA].to_dict()
+        return {}
 
 
 def _quantised(table: Floats) -> dict[str, Any]:

@@ -170,7 +170,6 @@ def _surface(ax: Any, x: Floats, y: Floats, heights: Floats, label: str) -> Any:
 
 def _contours(ax: Any, x: Floats, y: Floats, heights: Floats, label: str) -> Any:
     filled = ax.contourf(x, y, heights, 16, cmap=SEQUENTIAL)
-    filled.set_rasterized(True)
     ax.figure.colorbar(filled, ax=ax, label=label, shrink=0.8)
     return ax
 

@@ -20,9 +20,9 @@ _MEANINGS = {
     "direction": "Whether its genes are up or down in its conditions, compared with the others.",
     "genes": "The number of its genes.",
     "conditions": "The number of the conditions in which it holds.",
-    "hub_genes": "The genes of the largest weight, and of those the closest to its activity.",
+    "hub_genes": "The genes of the largest weight, and ↓ marks one that is down.",
 }
-_MOSTLY, _ALPHA = 0.9, 0.05
+_MOSTLY, ALPHA = 0.9, 0.05
 
 
 class Column(NamedTuple):
@@ -69,6 +69,8 @@ def _columns(
 
 
 def _direction(blocks: Blocks, number: int) -> str:
+    if blocks.inside(number).all():
+        return ""
     high, rising = _share_high(blocks, number), np.mean(blocks.members(number)["sign"] > 0)
     up = high * rising + (1 - high) * (1 - rising)
     return "up" if up >= _MOSTLY else "down" if up <= 1 - _MOSTLY else "both"
@@ -97,12 +99,12 @@ def sentence(blocks: Blocks, evaluations: Sequence[Evaluation], number: int) -> 
     rows: dict[str, Any] = {
         e.evaluator: e.per_pattern.iloc[number].dropna() for e in evaluations if len(e.per_pattern)
     }
-    if (row := rows.get(defaults.GENE_SET_EVALUATOR, {})).get("p_adjusted", 1) < _ALPHA:
+    if (row := rows.get(defaults.GENE_SET_EVALUATOR, {})).get("p_adjusted", 1) < ALPHA:
         whose = f"{row.get('direction', '')} genes".strip()
         parts.append(
             f"Its {whose} are most enriched for “{row.get('description') or row['term']}”."
         )
-    if (row := rows.get(defaults.TRAIT_EVALUATOR, {})).get("p_adjusted", 1) < _ALPHA:
+    if (row := rows.get(defaults.TRAIT_EVALUATOR, {})).get("p_adjusted", 1) < ALPHA:
         trait = " = ".join(filter(None, [row["trait"], row["level"]]))
         parts.append(
             f"It is {'higher' if row['r'] > 0 else 'lower'} with {trait} (r = {row['r']:.2f})."

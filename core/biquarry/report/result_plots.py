@@ -121,7 +121,8 @@ def profile(
         alpha = float(np.clip(8 / len(block.rows), 0.15, 0.8))
         for values, sign in zip(block.values, block.signs, strict=True):
             ax.plot(values, color=DARK if sign > 0 else LIGHT, linewidth=0.7, alpha=alpha)
-        ax.set(ylabel=blocks.unit, xlim=(-0.5, len(block.columns) - 0.5))
+        count = f"{len(block.rows):,} of {blocks.patterns.n_genes[number]:,} genes"
+        ax.set(ylabel=f"{blocks.unit}\n({count})", xlim=(-0.5, len(block.columns) - 0.5))
         _label_conditions(ax, blocks, block, number)
     return ax
 

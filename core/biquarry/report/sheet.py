@@ -18,7 +18,9 @@ def sheet_of(data: Dataset) -> pd.DataFrame:
     """The columns that vary, with the label first. Each holds floats, or else is categorical."""
     names = sorted(data.condition_info, key=lambda name: name != data.label)
     columns = (data.condition_info[name] for name in names)
-    varying = [column for column in columns if column.nunique() > 1][:_MOST_COLUMNS]
+    varying = [column for column in columns if column.nunique() + column.hasnans > 1][
+        :_MOST_COLUMNS
+    ]
     return pd.DataFrame({str(column.name): typed(column) for column in varying}, data.conditions)
 
 
@@ -37,7 +39,8 @@ def are_ids(column: pd.Series) -> bool:
 
 def overview_order(blocks: Blocks, among: Ints) -> Ints:
     """Samples by class, and then in their own order or by the pattern that is highest in each."""
-    among = thinned(among, _OVERVIEW_SAMPLES)
+    firsts = among[np.unique(blocks.classes[among], return_index=True)[1]]  # so no class is lost
+    among = np.union1d(thinned(among, _OVERVIEW_SAMPLES), thinned(firsts, _MOST_COLUMNS))
     z = standardised(blocks.activity[:OVERVIEW_PATTERNS, among])
     keys = (among,) if blocks.data.ordered else (-z.max(axis=0), z.argmax(axis=0))
     return among[np.lexsort((*keys, blocks.classes[among]))]

@@ -204,6 +204,7 @@ def activities(result: Result, data: Dataset, ax: "Axes | None" = None) -> "Axes
             extent = -0.5, len(order) - 0.5, row + 0.45, row - 0.35
             ax.imshow(_colours_of(column)[None, order], extent=extent, **cells)
             _key(ax, column, row)
+        ax.set_ylabel("pattern, with its hub genes (↓: low where the activity is high)")
         ax.set_ylim(len(z) + len(columns) - 0.5, -0.5)
         name_some(ax.yaxis, [*names, *(column.name for column in columns)], 100)
         name_some(ax.xaxis, blocks.data.conditions[order], rotation=90)

@@ -104,15 +104,14 @@ class Traits(Evaluator):
                 "Cells of one donor are not independent samples, so these p-values are too low. "
                 "Evaluate traits again with the parameter donor (-p donor=COLUMN)."
             )
+        if shaping := _shaping(result, data):
+            notes.append(f"The miner used {examples(shaping)}, so that is not tested as a trait.")
         if len(result.patterns) > _MOST_PATTERNS:
             notes.append(f"The first {_MOST_PATTERNS:,} patterns were tested against the traits.")
         return Evaluation(summary, per_pattern, {"traits": table[_COLUMNS]}, notes=notes)
 
     def _traits(self, result: Result, data: Dataset) -> Iterator[Trait]:
-        shaping = []
-        if result.provenance["supervised"]:
-            named = [data.label, *result.provenance["params"].values()]
-            shaping = [name for name in data.condition_info if name in named]
+        shaping = _shaping(result, data)
         for name in self.columns or data.condition_info.columns:
             column = data.sample_column(name)
             # A column that one of those determines is that one under another name.
@@ -137,6 +136,12 @@ class Traits(Evaluator):
 
     def figures(self, evaluation: Evaluation, result: Result) -> Iterator[Figure]:
         return figures_of(evaluation.tables["traits"], result)
+
+
+def _shaping(result: Result, data: Dataset) -> list[str]:
+    """The columns of the sheet that a supervised miner used."""
+    named = [data.label, *result.provenance["params"].values()] * result.provenance["supervised"]
+    return [str(name) for name in data.condition_info if name in named]
 
 
 def _tested(

@@ -24,7 +24,8 @@ def figures_of(table: pd.DataFrame, result: bq.Result) -> Iterator[bq.Figure]:
         for name in ("r", "p_adjusted")
     )
     genes = result.first(_MOST_PATTERNS).gene_table().groupby("pattern").head(2)
-    hubs = genes.get("symbol", genes["gene"]).fillna(genes["gene"]).groupby(genes["pattern"])
+    names = genes.get("symbol", genes["gene"]).fillna(genes["gene"])
+    hubs = (names + np.where(genes["sign"] < 0, "↓", "")).groupby(genes["pattern"])
     r.index = pd.Index([f"{number}: {', '.join(hubs.get_group(number))}" for number in r.index])
     caption = f"The first patterns' activities. A number is an r with an adjusted p under {ALPHA}."
     size = max(5.2, 3.2 + 0.3 * r.shape[1]), 2.2 + 0.16 * len(r)
@@ -41,4 +42,4 @@ def _draw(r: pd.DataFrame, p: pd.DataFrame, ax: Any) -> None:
     labels = [bq.plot.short(" = ".join(filter(None, pair))) for pair in r.columns]
     ax.set_xticks(range(len(labels)), labels, rotation=90, fontsize=7)
     ax.set_yticks(range(len(r)), [bq.plot.short(name, 30) for name in r.index], fontsize=7)
-    ax.set_ylabel("pattern")
+    ax.set_ylabel("pattern (↓: a down gene)")

@@ -45,7 +45,7 @@ class Auto(Miner):
     name = "auto"
     meanings = COMMON_SCORES | {
         "stability": "How well it comes back from a part of the samples or genes, from 0 to 1.",
-        "model": "How its genes agree. level is on or off, and coexpression is graded.",
+        "model": "Its kind: level is on or off, coexpression is graded, and program is for cells.",
         "found_by": "The searches that proposed it.",
         "follows": "A technical property of the samples that its activity follows.",
     }

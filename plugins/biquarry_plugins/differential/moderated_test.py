@@ -45,9 +45,7 @@ def moderated_tests(
     refuse_cells(raw)
     samples, notes = pd.DataFrame(index=design.samples), []
     if len(left_out := data.conditions.difference(design.samples, sort=False)):
-        notes.append(
-            f"Left out {len(left_out)} samples without {design.name!r}: {examples(left_out)}."
-        )
+        notes.append(f"Samples without {design.name!r} were left out: {examples(left_out)}.")
     if raw.scale == "counts" and data.matrix.is_complete and raw.matrix.is_complete:
         genes, counts = _expressed_counts(raw, design, filter_by, notes)
         samples = samples.assign(library_size=counts.sum(axis=0), factor=tmm_factors(counts))
@@ -98,7 +96,7 @@ def _expressed_counts(
     depth, some = np.median(counts.sum(axis=0)), counts[:: counts.size // 100_000 + 1]
     if 0 < depth < _MOST_PER_MILLION and np.count_nonzero(some % 1) > 0.75 * np.count_nonzero(some):
         counts = counts * (_USUAL_DEPTH / depth)
-        notes.append("Took the values for shares, such as TPM, of libraries of 20 million reads.")
+        notes.append("The values were taken as shares, such as TPM, of 20 million reads each.")
     by_class = filter_by == "class" and len(design.classes)
     smallest = design.classes.min() if by_class else _fewest_with_leverage(design)
     is_kept: Mask = is_expressed(counts, smallest) if depth else np.zeros(len(counts), bool)
@@ -108,7 +106,7 @@ def _expressed_counts(
     if len(empty := design.samples[counts.sum(axis=0) == 0]):
         raise InputError(f"These samples have no reads of the expressed genes: {examples(empty)}.")
     notes.append(
-        f"Tested the counts as read, with TMM and voom, for the {len(counts):,} of "
+        f"The counts were normalised by TMM and weighted by voom, for the {len(counts):,} of "
         f"{len(is_kept):,} genes that have enough reads."
     )
     return raw.genes[is_kept], counts

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from biquarry.api.load import load, with_its_data
-from biquarry.api.read import read_input
+from biquarry.api.read import as_dataset, read_input
 from biquarry.harness.results import record
 from biquarry.harness.results.comparison import compare
 from biquarry.io import store
@@ -34,7 +34,7 @@ def write_report(
     ----------
     folder : path
         The folder of a result or of a finished experiment.
-    data : Dataset or path, optional
+    data : Dataset, AnnData or path, optional
         For a result, the data that were mined, or the new place of their file. By default, the
         file that the result names is read again.
     evaluations : sequence of Evaluation, optional
@@ -64,8 +64,9 @@ def write_report(
     if measure:
         raise InputError(f"{folder} holds no experiment, so there is nothing to rank.")
     manifest, result = store.manifest_of(folder), load(folder)
-    if not isinstance(data, Dataset):
+    if data is None or isinstance(data, str | PathLike):
         data = read_input(result, Path(data) if data else None, reading)
+    data = as_dataset(data)
     result = with_its_data(result, data)[0]
     stored = read_evaluations(folder, manifest)
     page = result_page(result, data, [*stored, *evaluations])

@@ -70,6 +70,8 @@ def summed_by_gene(matrix: Matrix, path: Path, encoding: str) -> Matrix:
         for column in headings.index[headings.str.fullmatch(wanted)]
     ]
     genes = others[[*named, *others][0]].reset_index(drop=True).reindex(rows).replace("", None)
+    if not genes.count():
+        raise InputError(f"{path}: Its column of genes is empty.")
     sums = pd.DataFrame(values).groupby(genes.to_numpy(), sort=False).sum(min_count=1)
     summed = f"{genes.count():,} transcripts into {len(sums):,} genes: {examples(sums.index, 2)}"
     notes = [*matrix.notes, f"Summed {summed}."]

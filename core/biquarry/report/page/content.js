@@ -23,7 +23,8 @@ const isEven = decoded(content.isEven);
 const evenSample = inFileOrder(range(activity.width).filter((condition) => isSet(isEven, condition)));
 const geneName = (gene) => content.symbols[gene] || content.genes[gene];
 const fullName = (gene) => [...new Set([geneName(gene), content.genes[gene]])].join(" ");
-const hubs = (number, count) => patterns[number].genes.slice(0, count).map(geneName).join(", ");
+const hubs = (number, count) =>
+  patterns[number].genes.slice(0, count).map((gene, place) => geneName(gene) + (patterns[number].isDown(place) ? "↓" : "")).join(", ");
 
 for (const pattern of patterns) {
   for (const key of ["isDown", "isInside", "errors"]) {

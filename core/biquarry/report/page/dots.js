@@ -17,7 +17,7 @@ function dotChart(series, trait, room) {
   const notes = [(trait && !trait.areNumbers ? byClass : byNumber)(chart, series, trait, conditions, dots)];
   if (!conditions.every(series.isOwn)) chart.key([{ name: "in the pattern", fill: style.dark }, { name: "other", fill: style.light }]);
   if (series.conditions.length < content.nConditions) notes.push(`${asText(series.conditions.length)} of the ${asText(content.nConditions)} conditions are drawn.`);
-  if (conditions.length < series.conditions.length) notes.push(`${asText(series.conditions.length - conditions.length)} lack a value.`);
+  if (conditions.length < series.conditions.length) notes.push(`${asText(series.conditions.length - conditions.length)} lack a value${trait ? ` or their ${trait.name}` : ""}.`);
   chart.paragraph(notes.join(" ").trim());
   return chart.finished();
 }
@@ -27,7 +27,7 @@ function byClass(chart, series, trait, conditions, dots) {
     const own = conditions.filter((condition) => trait.codes[condition] === code);
     return { name: `${shortened(name, chart.width < 450 ? 16 : 26)} (${own.length})`, own, median: quantile(own.map(series.at), 0.5) };
   }).filter(({ own }) => own.length);
-  if (every.length > 8) every.sort((a, b) => b.median - a.median);
+  every.sort((a, b) => (every.length > 8 ? b.median - a.median : a.name.localeCompare(b.name, "en", { numeric: true })));
   const classes = every.length > MOST_CLASSES ? [...every.slice(0, MOST_CLASSES / 2), ...every.slice(-MOST_CLASSES / 2)] : every;
   const left = widthOf(classes.map(({ name }) => name)) + 26, high = Math.max(14, Math.min(44, 220 / classes.length));
   const x = scaleOf(conditions.map(series.at), left, chart.width - 12);

@@ -16,9 +16,9 @@ function showRun() {
     framed(tableOf(null, scores.filter(([, value]) => value !== undefined))),
     run.patterns?.length && element("h3", {}, "Its first patterns"),
     run.patterns?.length && framed(tableOf(["pattern", "genes", "conditions", "first genes"], run.patterns)),
-    run.page && element("p", {},
-      ...(run.hasPage ? ["It has "] : ["In this folder, ", element("code", {}, run.command), " writes "]),
-      element("a", { href: run.page.split("/").map(encodeURIComponent).join("/") }, "its own report"), "."),
+    run.page && element("p", {}, ...(run.hasPage
+      ? [element("a", { href: run.page.split("/").map(encodeURIComponent).join("/") }, "Open its own report.")]
+      : ["For its own report, run ", element("code", {}, run.command), ` in this folder, and open ${run.page}.`])),
   ];
   byId("run").replaceChildren(...parts.filter(Boolean));
 }

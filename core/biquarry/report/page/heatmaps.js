@@ -122,6 +122,6 @@ function activityHeatmap(room, open) {
   const note = nameColumns(chart, columns, conditions), [numbers, classes] = [1, 0].map((is) => strips.filter((_, at) => traits[at].areNumbers == is));
   chart.key([{ name: "activity, as a z-score", shades: style.diverging, ends: [-3, 3] }, ...numbers.flatMap((strip) => strip.key)]);
   for (const strip of classes) chart.key(strip.key);
-  chart.paragraph(note);
+  chart.paragraph(note + (rows.some((row) => row.name.includes("↓")) ? " A gene with ↓ is low where the activity is high." : ""));
   return chart.finished();
 }

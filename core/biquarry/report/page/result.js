@@ -2,6 +2,7 @@
 const titleOf = (number) => `Pattern ${number}: ${shortened(hubs(number, 3), 60)}`;
 const patternRows = chooser("patterns", content.columns, patterns.length, (pattern, isNewStep) => go({ pattern }, isNewStep));
 let found, opened;
+const shownGene = () => found.genes.find((gene) => patterns[opened].genes.includes(gene));
 
 function titled(title, headings, rows, isMarked = () => false, ...controls) {
   const table = tableOf(headings, [...rows.filter(isMarked), ...rows.filter((row) => !isMarked(row))]);
@@ -78,8 +79,8 @@ function draw(id, chartFor) {
 }
 
 function drawCharts() {
-  const { by, whole } = view(), number = opened, pattern = patterns[number], [gene] = found.genes;
-  if (!pattern) return;
+  if (opened === undefined) return;
+  const { by, whole } = view(), number = opened, pattern = patterns[number], gene = shownGene();
   const named = (name) => traits.find((trait) => trait.name === name);
   const trait = by === undefined ? named(pattern.trait) ?? label : named(by);
   byId("by").selectedIndex = traits.indexOf(trait) + 1;
@@ -91,7 +92,7 @@ function drawCharts() {
   draw("parallel", (room) => parallelChart(number, room));
   if (gene === undefined) return;
   const its = { name: "gene", title: fullName(gene), unit: content.unit, isOwn: () => true };
-  draw("gene-values", (room) => dotChart({ ...its, conditions: range(values.width), ...row(values, gene) }, trait, room));
+  draw("gene-values", (room) => dotChart({ ...its, conditions: range(values.width), ...row(values, gene) }, by === undefined ? label : trait, room));
 }
 
 function drawOverview() {
@@ -108,7 +109,7 @@ function show() {
   byId("gene").hidden = !found.genes.length;
   byId("detail").hidden = opened === undefined;
   markOpen(patternRows, opened);
-  if (found.genes.length) showGene(found.genes[0]);
+  if (found.genes.length) showGene(shownGene());
   if (opened !== undefined) showPattern(opened);
   drawCharts();
 }

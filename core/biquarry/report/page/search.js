@@ -10,7 +10,9 @@ function genesNamed(names) {
   return (name) => found.get(name.toLowerCase());
 }
 
-const contains = (value, typed) => typeof value === "string" && value.toLowerCase().includes(typed.toLowerCase());
+// Words match whatever their case and whatever stands between them, as in "heat shock" and "Heat.Shock".
+const plain = (text) => text.toLowerCase().replace(/[\s._-]+/g, " ");
+const contains = (value, typed) => typeof value === "string" && plain(value).includes(plain(typed));
 const countOf = (hits) => `${hits.length} of ${patterns.length} patterns`;
 
 function search(query) {
@@ -43,8 +45,10 @@ function searchGenes(genes, unknown) {
 
 // Terms, traits and parts of names; and the patterns that hold in the conditions or the class that the text names.
 function searchText(typed) {
-  const isClass = (condition) => content.sheet.some((column) => contains(cellAt(column, condition), typed));
-  const conditions = range(activity.width).filter((each) => contains(content.conditions[each], typed) || isClass(each));
+  const namesOf = (condition) => [content.conditions[condition], ...content.sheet.map((column) => String(cellAt(column, condition) ?? ""))];
+  const matching = (matches) => range(activity.width).filter((condition) => namesOf(condition).some(matches));
+  const exact = matching((name) => plain(name) === plain(typed)); // "treated" is not "untreated"
+  const conditions = exact.length ? exact : /[a-z]/i.test(typed) ? matching((name) => contains(name, typed)) : [];
   const genes = new Set(range(values.height).filter((gene) => contains(fullName(gene), typed)));
   const hasText = (number) =>
     content.columns.some((column) => contains(cellAt(column, number), typed)) ||
@@ -52,9 +56,12 @@ function searchText(typed) {
     patterns[number].genes.some((gene) => genes.has(gene));
   const share = (number) => conditions.filter(patterns[number].isInside).length / (conditions.length || 1);
   const excess = patterns.map(({ nInside }, number) => share(number) - nInside / content.nConditions);
-  const hits = range(patterns.length).filter((number) => hasText(number) || share(number) >= 0.5);
+  const hits = range(patterns.length).filter((number) => hasText(number) || (share(number) >= 0.5 && excess[number] > 0));
   if (conditions.length) hits.sort((a, b) => excess[b] - excess[a]);
-  const where = conditions.length ? `, or hold in most of the ${asText(conditions.length)} conditions on this page that do` : "";
-  const nothing = `No gene${content.namesAll ? " in the data" : ""} is called “${typed}”, and no term, condition or class matches it.`;
-  return { hits, genes: [], text: typed, message: hits.length || conditions.length ? `${countOf(hits)} match “${typed}”${where}.` : nothing };
+  const isWhole = activity.width === content.nConditions && content.namesAll;
+  const message = conditions.length
+    ? `“${typed}” names ${asText(conditions.length)} of the conditions on this page. ${countOf(hits)} hold in most of those, or mention it.`
+    : hits.length ? `${countOf(hits)} mention “${typed}”.`
+    : `No gene ${isWhole ? "in the data" : "on this page"} is called “${typed}”, and no term, condition or class${isWhole ? "" : " here"} matches it.`;
+  return { hits, genes: [], text: typed, message };
 }

@@ -68,7 +68,7 @@ function filter({ value, dataset }) {
   const rows = [...byId(dataset.table).tBodies[0].rows], typed = value.trim().toLowerCase();
   for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(typed));
   const count = rows.filter((row) => !row.hidden).length;
-  byId(`${dataset.table}-count`).textContent = typed ? `${count} of ${rows.length}.` : "";
+  byId(`${dataset.table}-count`).textContent = typed ? `${count} of the ${rows.length} rows on this page.` : "";
 }
 
 addEventListener("click", ({ target }) => target.matches(".sortable th, .sortable th button") && sortBy(target.closest("th")));
