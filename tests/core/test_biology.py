@@ -115,7 +115,10 @@ def test_plots_take_a_pattern_and_the_table_has_its_genes(planted):
     )
     assert np.array_equal(by_number, by_itself)
     drawn = bq.plot.activity(result, planted, result.patterns[3], ax=Figure().subplots())
-    assert np.array_equal(drawn.collections[0].get_offsets()[:, 1], result.activity["pattern_3"])
+    others, own = (dots.get_offsets()[:, 1] for dots in drawn.collections[-2:])
+    activity, named = result.activity["pattern_3"], result.patterns[3].conditions
+    assert np.array_equal(own, activity[named])
+    assert np.array_equal(others, activity.drop(named))
     with pytest.raises(bq.InputError, match="not one of"):
         bq.plot.profile(result, planted, planted.truth[0])
 
