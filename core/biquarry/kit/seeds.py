@@ -13,9 +13,9 @@ from biquarry.model.run import Run
 Grown = TypeVar("Grown")
 
 _BATCH = 32  # seeds between two looks at what is covered, whatever the number of threads
-_NULL_SEEDS = 1500
+_NULL_SEEDS = 1500  # at least
+_NULL_WORK = 10**10  # seeds times entries, since a seed's growth reads the whole matrix
 _MOST_SEARCHES = 49
-_TAIL = 60
 
 
 def grow_uncovered(
@@ -84,8 +84,8 @@ def seeded_threshold(
 ) -> Threshold:
     """Apply `chance_threshold` to a search that grows a pattern from each seed gene.
 
-    About 1,500 seeds are grown in all: a sample of those of large data, or all of them in several
-    permutations of small data.
+    All seeds are grown, in small data in several permutations. In large data they are sampled,
+    down to 1,500, which makes the threshold vary more between runs.
 
     Parameters
     ----------
@@ -111,15 +111,16 @@ def seeded_threshold(
     True
     """
     n_seeds = max(min(n_seeds or len(values), len(values)), 1)
-    seeds = np.linspace(0, n_seeds - 1, min(n_seeds, _NULL_SEEDS)).astype(np.int64)
+    most = max(_NULL_WORK // max(values.size, 1), _NULL_SEEDS)
+    seeds = np.linspace(0, n_seeds - 1, min(n_seeds, most)).astype(np.int64)
     threshold = chance_threshold(
         lambda permuted: scores_of(permuted, seeds),
         values,
         run,
         strata=strata,
         counts=counts,
-        n_searches=min(_NULL_SEEDS // len(seeds), _MOST_SEARCHES) if len(values) else 0,
+        n_searches=min(_NULL_SEEDS // len(seeds) or 1, _MOST_SEARCHES) if len(values) else 0,
         share=len(seeds) / n_seeds,
-        tail=_TAIL,
+        tail=most,
     )
     return threshold._replace(score=max(threshold.score, 0))
