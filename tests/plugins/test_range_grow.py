@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import biquarry as bq
 from biquarry import kit
-from helpers import block, cells, dataset
+from helpers import block, cells, dataset, structure_free
 from reference import range_support as naive
 
 
@@ -76,22 +76,40 @@ def test_surprise_is_the_likelihood_ratio_less_the_choices():
     )
 
 
-def test_a_worked_surprise():
-    from biquarry_plugins.range.grow_kernels import log_likelihood_ratio
+@pytest.mark.parametrize(("other", "alone"), [(0, 1 / 8), (2, 18 * 36 * 39 / (57 * 49 * 57))])
+def test_a_worked_surprise(other, alone):
+    from biquarry_plugins.range.grow_kernels import Sorted, log_likelihood_ratio
+    from biquarry_plugins.range.matrix import RangeMatrix
 
     # The range of c0 is 2 to 3. g0 and g1 lie in it, g2 is an error, and g3 was not measured.
     # Together: 2/3 * 2/3 * 1/3 = 4/27. Alone: g0 lies in it with 1/4, g1 with 2/3, and g2 outside
-    # it with 3/4, which makes 1/8. The ratio is 32/27, and three of the four genes count.
+    # it with 3/4, which makes 1/8. Three of the four genes count.
+    # If g4 lies in it too, where 8/18 of a gene is expected, the odds rise by 2 / (1 + 8/18), and
+    # the three probabilities are 18/57, 36/49 and 39/57.
     values = np.array(
-        [[2, 0, 5, -2], [3, 2.5, np.nan, 1], [-1, 2, 0, 9], [np.nan, 2, 2, 2], [0, 0, 1, 1]]
+        [[2, 0, 5, -2], [3, 2.5, np.nan, 1], [-1, 2, 0, 9], [np.nan, 2, 2, 2], [other, 0, 1, 1]]
     )
-    expected = 3 / 4 * np.log(32 / 27)
+    expected = 3 / 4 * np.log(4 / 27 / alone)
     # There are 5 ways to choose the genes, and 4 to choose the condition.
     found = naive.surprise(dataset(values).to_frame(), block(range(4), [0]), 0.5)
     assert found == pytest.approx(expected - np.log(5 * 4))
-    matrix = np.nan_to_num(values).astype(np.float32), np.isnan(values), np.float32(1.5)
-    members, anchors = np.arange(4, dtype=np.int32), np.float32([2, 0, 0, 0])
-    assert log_likelihood_ratio(*matrix, members, anchors) == pytest.approx(expected, rel=1e-5)
+    matrix = RangeMatrix.of(dataset(values), 0.5, 0)
+    members = matrix.genes.get_indexer(["g0", "g1", "g2", "g3"]).astype(np.int32)
+    entries = matrix.values, matrix.gaps, Sorted(*matrix.ordered)
+    found = log_likelihood_ratio(*entries, matrix.ratio, members, np.float32([2 / 9, 0, 0, 0]))
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("shallow libraries", 106), ("per million", 103)])
+def test_genes_without_reads_in_the_same_samples_are_no_module(kind, seed):
+    assert not bq.mine(structure_free(kind, seed), "rap", seed=seed).patterns
+
+
+def test_the_seed_hardly_changes_the_number_of_modules(public):
+    data = bq.read(public / "yeast/gasch2000.tsv.gz")
+    first, second = (len(bq.mine(data, "et-bicluster", seed=seed).patterns) for seed in (0, 1))
+    assert first == pytest.approx(second, rel=0.1)
+    assert first > 300
 
 
 def test_planted_modules_are_recovered_far_better_than_by_rap():

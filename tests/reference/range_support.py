@@ -51,23 +51,33 @@ def residue(frame, pattern):
     return np.nanmean(left**2)
 
 
+def range_of(frame, genes, condition, alpha):
+    nearest_zero = min(
+        coherent_subset(dict(frame.loc[genes, condition].dropna()), alpha).values(), key=abs
+    )
+    return sorted([nearest_zero, nearest_zero * (1 + alpha) * (1 + SLACK)])
+
+
 def likelihoods(frame, genes, condition, alpha):
     """The probability that just these genes lie in the condition's range: together, and alone.
 
     Together, each gene lies in it with one common probability, at its maximum likelihood. Alone, a
-    gene's value is a random draw from its own observed values. A missing value has no outcome.
+    gene's value is a random draw from its own observed values, in which those in the range weigh
+    more if the other genes have a surplus of them there. A missing value has no outcome.
     """
-    observed = frame.loc[genes, condition].dropna()
-    nearest_zero = min(coherent_subset(dict(observed), alpha).values(), key=abs)
-    low, high = sorted([nearest_zero, nearest_zero * (1 + alpha) * (1 + SLACK)])
-    outcomes = observed.between(low, high)
+    low, high = range_of(frame, genes, condition, alpha)
+    outcomes = frame.loc[genes, condition].dropna().between(low, high)
 
-    def probability_of(outcome, draws):
-        return Fraction(int((draws == outcome).sum()), len(draws))
+    def probability_of(outcome, draws, weight=1):
+        weights = {True: weight * int(draws.sum()), False: int((~draws).sum())}
+        return Fraction(weights[outcome]) / sum(weights.values())
 
+    usual = probability_of(True, frame.stack().dropna().between(low, high))
+    others = frame[condition].drop(genes).dropna().between(low, high)
+    surplus = max((int(others.sum()) + 1) / (usual * len(others) + 1), 1)
     together = prod(probability_of(outcome, outcomes) for outcome in outcomes)
     alone = prod(
-        probability_of(outcome, frame.loc[gene].dropna().between(low, high))
+        probability_of(outcome, frame.loc[gene].dropna().between(low, high), surplus)
         for gene, outcome in outcomes.items()
     )
     return together, alone
@@ -75,7 +85,10 @@ def likelihoods(frame, genes, condition, alpha):
 
 def surprise(frame, pattern, alpha):
     """The log likelihood ratio, less one gene's share of it and the log of the possible blocks."""
-    genes, conditions = pattern.genes, pattern.conditions
+    genes, faint = pattern.genes, frame.std(axis=1, ddof=0).median() / 2
+    conditions = [
+        c for c in pattern.conditions if min(map(abs, range_of(frame, genes, c, alpha))) >= faint
+    ]
     pairs = [likelihoods(frame, genes, condition, alpha) for condition in conditions]
     ratio = prod(together for together, _ in pairs) / prod(alone for _, alone in pairs)
     log_ratio = log(ratio.numerator) - log(ratio.denominator)

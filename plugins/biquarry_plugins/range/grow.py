@@ -6,7 +6,8 @@ A module of k of the n genes and l of the m conditions is kept if permuted data 
 
 Both are likelihoods of which entries lie in their condition's coherent range. Together, all genes
 have the same probability in a condition. Alone, a gene has the share of its own values that lie
-in that range.
+in that range, with higher odds in a condition where the other genes crowd into it. Conditions whose
+range starts within half a typical standard deviation of zero are not counted.
 """
 
 from dataclasses import dataclass, replace
@@ -93,9 +94,11 @@ class Growth:
         genes = state.members[:size].copy()
         anchors = best[0]
         n_conditions = len(matrix.conditions)
-        fit = kernels.log_likelihood_ratio(matrix.values, matrix.gaps, matrix.ratio, genes, anchors)
+        clear = np.where(np.abs(anchors) >= matrix.faint, anchors, 0)
+        entries = matrix.values, matrix.gaps, kernels.Sorted(*matrix.ordered)
+        fit = kernels.log_likelihood_ratio(*entries, matrix.ratio, genes, clear)
         fit -= log_choices(len(matrix.genes), size)
-        fit -= log_choices(n_conditions, int(np.count_nonzero(anchors)))
+        fit -= log_choices(n_conditions, int(np.count_nonzero(clear)))
         return Module(genes, anchors.copy(), float(support), fit), hit_limit
 
 

@@ -182,28 +182,50 @@ def prune(
         size = kept
 
 
+class Sorted(NamedTuple):
+    """Each condition's values in order, with NaN last, their numbers, and all values in order."""
+
+    by_condition: Floats
+    n_seen: Ints
+    pooled: Floats
+
+
+@inline
+def _n_between(ordered: Floats, anchor: Real, ratio: Real) -> int:
+    far = anchor * ratio
+    first = np.searchsorted(ordered, min(anchor, far))
+    return int(np.searchsorted(ordered, max(anchor, far), side="right") - first)
+
+
 @kernel
 def log_likelihood_ratio(
-    values: Floats, gaps: Mask, ratio: Real, genes: Ints, anchors: Floats
+    values: Floats, gaps: Mask, ordered: Sorted, ratio: Real, genes: Ints, anchors: Floats
 ) -> float:
     """How much likelier the entries are if the genes act together than if each is shuffled alone.
 
-    Alone, a gene falls into a condition's range as often as its own values lie there. A missing
-    value is no evidence, or genes that were measured together would seem to act together.
+    Alone, a gene falls into a condition's range as often as its own values lie there, and more
+    often if the other genes do so in this condition more than in the rest. A missing value is no
+    evidence, or genes that were measured together would seem to act together.
     """
     total = 0.0
     n_seen = np.array([gaps.shape[1] - np.count_nonzero(gaps[gene]) for gene in genes])
     for c in np.flatnonzero(anchors):
         n_inside = n_genes = 0
+        for gene in genes:
+            n_inside += _anchors(anchors[c], values[gene, c], ratio)
+            n_genes += not gaps[gene, c]
+        others = _n_between(ordered.by_condition[c], anchors[c], ratio) - n_inside
+        usual = _n_between(ordered.pooled, anchors[c], ratio) / len(ordered.pooled)
+        odds = max((others + 1) / (usual * (ordered.n_seen[c] - n_genes) + 1), 1.0)
         for place, gene in enumerate(genes):
             if gaps[gene, c]:
                 continue
             chance, line = ZERO, values[gene]
             for other in range(len(line)):
                 chance += ONE if _anchors(anchors[c], line[other], ratio) else ZERO
+            within, beyond = odds * chance, n_seen[place] - chance
             inside = _anchors(anchors[c], line[c], ratio)
-            total -= np.log((chance if inside else n_seen[place] - chance) / n_seen[place])
-            n_inside, n_genes = n_inside + inside, n_genes + 1
+            total -= np.log((within if inside else beyond) / (within + beyond))
         for count in (n_inside, n_genes - n_inside):
             total += count * np.log(max(count, 1) / n_genes)
     return total * (len(genes) - 1) / len(genes)  # one gene only sets the range

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, PatternSet, Run
-from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, typical_counts
+from biquarry.kit import Floats, Ints, Mask, aligned_zeros, n_words, typical_counts, typical_spread
 
 TOLERANCE = 1e-6  # data with two decimals often sit exactly on a bound
 ENTRIES_AT_ONCE = 2**23
@@ -83,6 +83,18 @@ class RangeMatrix:
     def observed(self) -> Floats:
         """The values with their gaps, and without the padding."""
         return np.where(self.gaps, np.nan, self.values[:, : len(self.conditions)])
+
+    @cached_property
+    def ordered(self) -> tuple[Floats, Ints, Floats]:
+        """The fields of the grow kernels' `Sorted`."""
+        by_condition = np.sort(np.ascontiguousarray(self.observed.T))
+        seen = ~np.isnan(by_condition)
+        return by_condition, seen.sum(axis=1), np.sort(by_condition[seen])
+
+    @cached_property
+    def faint(self) -> float:
+        """Nearer to zero, values agree for other reasons, as those of genes without reads do."""
+        return 0.5 * typical_spread(self.observed)[1]
 
     def with_observed(self, observed: Floats) -> Self:
         """The same genes with their values permuted, and the gaps in the same places."""
