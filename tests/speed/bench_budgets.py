@@ -1,4 +1,4 @@
-"""Start-up, the demo, and a million patterns."""
+"""Start-up, whole commands, and a million patterns."""
 
 import os
 import subprocess
@@ -14,6 +14,21 @@ from biquarry import kit
 from speed.bench_exhaustive import mine
 from speed.timing import median_seconds, public
 from speed.workloads import GASCH
+
+
+def labelled_commands():
+    tumours, fission = (
+        [public(f"rnaseq/{name}/counts.tsv.gz"), "--samples", public(f"rnaseq/{name}/samples.tsv")]
+        for name in ("tcga_crc", "fission")
+    )
+    tumours += ["--label", "gender"]
+    return {
+        "analyse differential tcga_crc": ["analyse", "differential", *tumours],
+        "analyse correlation tcga_crc": ["analyse", "correlation", *tumours],
+        "mine tcga_crc -m signature": ["mine", *tumours, "-m", "signature"],
+        "mine tcga_crc -m svm-axes": ["mine", *tumours, "-m", "svm-axes"],
+        "mine fission -m contrasts": ["mine", *fission, "-m", "contrasts", "-p", "time=minute"],
+    }
 
 
 def rows():
@@ -46,6 +61,10 @@ def rows():
             "`mine gasch2000 -m rap`": lambda: command(
                 "mine", public(GASCH), "-m", "rap", "-o", next(folders)
             ),
+            **{
+                f"`{title}`": lambda words=words: command(*words, "-o", next(folders))
+                for title, words in labelled_commands().items()
+            },
             f"Save {many}": lambda: result.save(next(folders)),
             "Load them": lambda: bq.load(stored),
             "Reduce them to the top 500": lambda: kit.top(

@@ -1,9 +1,8 @@
 """The default search beside the exhaustive one, on planted patterns, and at scale.
 
-With Matplotlib installed, it draws docs/error_tolerance.svg again.
+It draws docs/error_tolerance.svg again.
 """
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -80,8 +79,7 @@ def rows():
         {label: [ce(e, **spec) for e in rates] for label, spec in MINERS.items()}, rates
     )
     yield from ({"errors": float(rate), **row} for rate, row in curves.iterrows())
-    if find_spec("matplotlib"):
-        draw(curves)
+    draw(curves)
     for shape in ((2000, 1000), (20_000, 100), (20_000, 1000)):
         (taken, score), peak = alone(at_scale, *shape)
         yield {

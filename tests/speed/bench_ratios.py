@@ -1,6 +1,7 @@
 """Every job that has a peer, with its target: the table of speed ratios.
 
-It needs the peers of the benchmarks exhaustive, lattices, fmaca, evaluators and classic.
+It needs the peers of the benchmarks exhaustive, lattices, fmaca, evaluators, classic and
+statistics.
 """
 
 from itertools import islice
@@ -13,6 +14,7 @@ from speed import (
     bench_lattices,
     bench_reading,
     bench_seed_based,
+    bench_statistics,
 )
 
 
@@ -29,6 +31,7 @@ JOBS = [
     ("enrichment", bench_evaluators.enrichment_rows, [10, 200]),
     ("against the outside program", classic, [4, 10, 2, 10, 2]),
     ("reading against pandas", bench_reading.rows, [2]),
+    ("against R, pandas or NumPy", bench_statistics.against_peers, [5, 5, 20, 100, 30, 3, 1]),
 ]
 
 

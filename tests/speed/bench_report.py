@@ -5,8 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import biquarry as bq
+from speed.bench_cells import command, write_cells
 from speed.bench_exhaustive import mine
-from speed.timing import median_seconds, public
+from speed.timing import alone, median_seconds, public
 from speed.workloads import GASCH
 
 
@@ -37,3 +38,8 @@ def rows():
                 "MB": size,
                 "open, s": opening,
             }
+        alone(write_cells, Path(scratch, "cells.h5ad"), 10)
+        alone(command, scratch)
+        file = Path(scratch, "out", "report.html")
+        (opening,) = median_seconds(lambda: page.goto(file.as_uri()), rounds=3)
+        yield {"cells": 100_000, "MB": file.stat().st_size / 1e6, "open, s": opening}

@@ -1,4 +1,4 @@
-"""Seconds of every miner, discretizer and evaluator, and of the report, by the matrix's shape.
+"""Seconds of every miner, discretizer, evaluator and analysis, and of the report, by shape.
 
 The miners run in the harness, which ends them after a minute. BIQUARRY_MINERS may list some.
 """
@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 import biquarry as bq
 from biquarry.harness.planning.experiment import Experiment
@@ -45,7 +47,9 @@ def at_defaults(kind):
 
 
 def miner_rows():
-    for name in os.environ.get("BIQUARRY_MINERS", "").split() or at_defaults("miner"):
+    """`contrasts` needs a column of times, which `other_rows` adds."""
+    every = [name for name in at_defaults("miner") if name != "contrasts"]
+    for name in os.environ.get("BIQUARRY_MINERS", "").split() or every:
         sources = [planted(shape, KINDS.get(name, "plaid")) for shape in SHAPES.values()]
         experiment = {
             "datasets": [{"source": "planted", "params": params} for params in sources],
@@ -77,6 +81,9 @@ def other_rows():
             judge = bq.evaluator(name, **PARAMS.get(name, {}))
             jobs[name] = partial(bq.evaluate, result, data, judge)
         del jobs["network"]  # generated data have none
+        jobs |= {name: partial(bq.analyse, data, name) for name in at_defaults("analysis")}
+        times = data.condition_info.assign(time=np.arange(shape[1]) % 4)
+        jobs["contrasts"] = partial(bq.mine, replace(data, condition_info=times), "contrasts")
         jobs["report"] = partial(report, result, data)
         for name, job in jobs.items():
             if name not in seconds:
