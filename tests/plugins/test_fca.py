@@ -1,6 +1,7 @@
 import json
+import math
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import networkx as nx
@@ -193,3 +194,20 @@ def test_yeast_stress_at_the_defaults(public, name):
     assert len(result.patterns) >= 30
     for a, b in combinations(map(cells, result.patterns), 2):
         assert len(a & b) <= min(len(a), len(b)) / 2
+
+
+def test_the_surprisal_of_each_grown_concept_counts_all_shuffles():
+    from biquarry_plugins.fca.surprising_kernels import narrow
+
+    table, levels = np.random.default_rng(0).random((12, 9)) < 0.7, np.repeat([0, 1], [4, 5])
+    masks, logs = levels == [[0], [1]], np.log([math.factorial(n) for n in range(10)])
+    intents, supports, surprisals = np.empty((11, 1), "u8"), np.empty(10, int), np.empty(10)
+    n = narrow(kit.pack(table), kit.pack(masks), logs, 0, intents, supports, surprisals)
+    assert n > 2
+    for intent, surprisal in zip(kit.unpack(intents[:n], 9), surprisals, strict=False):
+        chances = [
+            np.mean([np.all(order >= intent[mask]) for order in permutations(row[mask])])
+            for row in table[table[:, intent].all(axis=1)]
+            for mask in masks
+        ]
+        assert surprisal == pytest.approx(-np.log(chances).sum())

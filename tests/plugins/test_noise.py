@@ -132,3 +132,11 @@ def test_genes_that_lack_the_same_samples_hide_no_order():
 def test_rap_grows_whole_range_patterns_at_its_defaults():
     data = bq.source("planted", pattern="range").load(bq.Run(3))
     assert bq.evaluate(bq.mine(data, "rap"), data, "recovery").summary["ce"] >= 0.95
+
+
+def test_genes_that_are_always_up_hide_no_concept():
+    values = np.random.default_rng(0).normal(scale=0.5, size=(2000, 60))
+    values[:30, :10] += 4
+    values[1950:] += 2
+    first = bq.mine(dataset(values), "fca", transform="none").patterns[0]
+    assert cells(first) >= cells(block(range(30), range(10)))

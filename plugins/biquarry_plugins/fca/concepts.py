@@ -98,7 +98,9 @@ class ConceptMiner(EnumeratingMiner):
             return LevelContext(other, self.discretizer.discretize(other), attributes).context
 
         context = Context(levels.context.table[by_id])
-        search = SurprisingConcepts(context, max(genes, 2), max(conditions, 2))
+        search = SurprisingConcepts(
+            context, levels.attribute_levels, max(genes, 2), max(conditions, 2)
+        )
         return search.find(data, context_of, run), "grow"
 
     def _largest_distinct(self, levels: LevelContext, found: Concepts, run: Run) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from biquarry import Dataset, Levels, PatternSet, Run
-from biquarry.kit import Bits, Concepts, Context, Mask, pack, unpack
+from biquarry.kit import Bits, Concepts, Context, Ints, Mask, pack, unpack
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,12 @@ class LevelContext:
     def context(self) -> Context:
         masks = [self.levels.mask(name) for name in self.levels.names]
         return Context(np.hstack([*masks, self.attributes.to_numpy(bool)]))
+
+    @property
+    def attribute_levels(self) -> Ints:
+        """The number of each attribute's level. Those of the genes count with the first level."""
+        numbers = np.arange(len(self.levels.names)).repeat(len(self.data.conditions))
+        return np.append(numbers, np.zeros(len(self.attributes.columns), int))
 
     @property
     def is_plain(self) -> bool:

@@ -6,7 +6,8 @@ In a table of n objects and m attributes, a concept of k objects and l attribute
 
 The sum is over its objects, and r is an object's number of attributes. So each term is about
 the probability that the object would have all l attributes by chance. f is the product of those
-attributes' relative frequencies, since the extreme levels of noisy samples meet more often.
+attributes' relative frequencies, since the extreme levels of noisy samples meet more often. With
+several levels, C(r, l) / C(m, l) is a product over them, since a gene that is often up stays so.
 """
 
 import math
@@ -19,6 +20,7 @@ import numpy as np
 
 from biquarry import Dataset, Run
 from biquarry.kit import (
+    Bits,
     Concepts,
     Context,
     Floats,
@@ -27,6 +29,7 @@ from biquarry.kit import (
     chance_threshold,
     count_bits,
     log_choices,
+    pack,
     seeded_threshold,
     typical_counts,
     unpack,
@@ -38,9 +41,10 @@ _SEARCHES = 19
 
 @dataclass(frozen=True)
 class SurprisingConcepts:
-    """A context, and the least size of a concept."""
+    """A context, the level of each of its attributes, and the least size of a concept."""
 
     context: Context
+    levels: Ints
     min_objects: int
     min_attributes: int
 
@@ -100,7 +104,9 @@ class SurprisingConcepts:
         rows, room = self.context.rows, int(self._row_sizes[seed]) + 1
         intents = np.empty((room + 1, rows.shape[1]), np.uint64)
         supports, surprisals = np.empty(room, int), np.empty(room)
-        n = narrow(rows, self._row_sizes, self._log_factorials, seed, intents, supports, surprisals)
+        n = narrow(
+            rows, self._level_bits, self._log_factorials, seed, intents, supports, surprisals
+        )
         sizes, supports = count_bits(intents[:n]), supports[:n]
         common = unpack(intents[:n], len(self._log_frequencies)) @ self._log_frequencies
         surprise = (surprisals[:n] / supports - common) * (supports - 1)
@@ -116,9 +122,14 @@ class SurprisingConcepts:
 
     @cached_property
     def _log_frequencies(self) -> Floats:
-        """Of each attribute, relative to their mean frequency."""
+        """Of each attribute, relative to the mean frequency in its level."""
         counts = self.context.table.sum(axis=0).clip(1)
-        return np.asarray(np.log(counts / counts.mean()))
+        means = np.bincount(self.levels, counts) / np.bincount(self.levels)
+        return np.asarray(np.log(counts / means[self.levels]))
+
+    @cached_property
+    def _level_bits(self) -> Bits:
+        return pack(self.levels == np.unique(self.levels)[:, None])
 
     @cached_property
     def _log_factorials(self) -> Floats:

@@ -5,9 +5,22 @@ from biquarry.kit.intrinsics import popcount
 
 
 @kernel
+def _surprisal(intent: Bits, row: Bits, levels: Bits, logs: Floats) -> float:
+    total = 0.0
+    for level in levels:
+        n_all = n_own = n_named = 0
+        for word in range(len(level)):
+            n_all += popcount(level[word])
+            n_own += popcount(level[word] & row[word])
+            n_named += popcount(level[word] & intent[word])
+        total += logs[n_all] - logs[n_all - n_named] - logs[n_own] + logs[n_own - n_named]
+    return total
+
+
+@kernel
 def narrow(
     rows: Bits,
-    row_sizes: Ints,
+    levels: Bits,
     log_factorials: Floats,
     seed: int,
     intents: Bits,
@@ -17,7 +30,8 @@ def narrow(
     """Narrow a seed's attributes, step by step, to what it shares with the closest other object.
 
     Each step is a closed intent. Its surprisal is minus the log of the chance that its objects
-    would all have it if each one's attributes were shuffled. Returns the number of steps.
+    would all have it if each one's attributes were shuffled within each of the `levels`, which are
+    sets of attributes. Returns the number of steps.
     """
     for word in range(rows.shape[1]):
         intents[0, word] = rows[seed, word]
@@ -26,14 +40,13 @@ def narrow(
         total = 0.0
         for word in range(rows.shape[1]):
             size += popcount(intents[step, word])
-        all_ways = log_factorials[-1] - log_factorials[-1 - size]
         for other in range(len(rows)):
             shared = 0
             for word in range(rows.shape[1]):
                 shared += popcount(intents[step, word] & rows[other, word])
             if shared == size:
-                ways = log_factorials[row_sizes[other]] - log_factorials[row_sizes[other] - size]
-                support, total = support + 1, total + all_ways - ways
+                support += 1
+                total += _surprisal(intents[step], rows[other], levels, log_factorials)
             elif shared > most:
                 most, closest = shared, other
         supports[step], surprisals[step] = support, total
