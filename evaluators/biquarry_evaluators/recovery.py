@@ -93,7 +93,7 @@ class Recovery(Evaluator):
         if has_classes:
             indexes = _rand_indexes(patterns, data.labels)
             per_pattern["label_ari"] = indexes.max(axis=1)
-            summary["label_ari"] = indexes.max(axis=0).mean() if len(patterns) else np.nan
+            summary["label_ari"] = float(indexes.max(axis=0).mean()) if len(patterns) else np.nan
         return Evaluation(
             {m: summary[m] for m in self.measures if m in summary}, per_pattern, tables
         )

@@ -78,7 +78,7 @@ class Significance(GeneSetParams):
         fdr = np.minimum(by_chance / (len(real) - np.searchsorted(real[order], real)), 1)
         fdr[order] = np.minimum.accumulate(fdr[order])
         summary = {
-            "p_value": p.min(),
+            "p_value": float(p.min()),
             "fdr": min(len(pooled) / self.shuffles / len(real), 1),
             "fraction_significant": share(fdr < ALPHA),
             "patterns_in_shuffled": len(pooled) / self.shuffles,

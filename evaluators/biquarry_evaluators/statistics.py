@@ -1,5 +1,7 @@
 """Small statistics that several evaluators use."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -20,6 +22,6 @@ def empirical_p(observed: Floats, by_chance: Floats) -> Floats:
     return np.asarray((1 + len(by_chance) - below) / (1 + len(by_chance)))
 
 
-def pattern_table(columns: dict[str, ArrayLike]) -> pd.DataFrame:
+def pattern_table(columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
     """A table with a row for each pattern."""
-    return pd.DataFrame(columns).rename_axis("pattern")
+    return pd.DataFrame(dict(columns)).rename_axis("pattern")

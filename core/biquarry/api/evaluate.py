@@ -79,7 +79,7 @@ def _common_values(result: Result, as_mined: Dataset) -> Dataset:
     common = fit(raw, COMMON_NEEDS, preparation_of(result).options)[0]
     genes = raw.genes.isin(common.genes.union(patterns.genes[np.unique(patterns.gene_rows)]))
     conditions = raw.conditions.isin(common.conditions.union(as_mined.conditions))
-    if (genes.sum(), conditions.sum()) == common.matrix.shape:
+    if (int(genes.sum()), int(conditions.sum())) == common.matrix.shape:
         return common
     wider = replace(raw.take(genes, conditions), design=common.design, raw=raw)
     return wider.with_values(

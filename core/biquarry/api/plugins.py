@@ -3,8 +3,9 @@
 from typing import Any
 
 from biquarry.model.errors import InputError
+from biquarry.plugin.base import Plugin
 from biquarry.plugin.interfaces import Analysis, Discretizer, Evaluator, Miner, Source, Transform
-from biquarry.plugin.registry import Kind, registry
+from biquarry.plugin.registry import registry
 
 
 def miner(name: str, /, **params: Any) -> Miner:
@@ -140,7 +141,7 @@ def source(name: str, /, **params: Any) -> Source:
     return registry().create(Source, name, params)
 
 
-def as_plugin(kind: type[Kind], given: object) -> Kind:
+def as_plugin[Kind: Plugin](kind: type[Kind], given: object) -> Kind:
     """A plugin, given itself or by name."""
     if isinstance(given, str):
         return registry().create(kind, given, {})

@@ -83,7 +83,7 @@ def mine(
     say(f"\n{miner} found {count}.{cut} The files are in {output}; open {page}")
 
 
-def _show_first(result: "bq.Result") -> None:
+def _show_first(result: bq.Result) -> None:
     from biquarry.io.networks import hub_lists
 
     table = result.patterns.to_frame(genes=False)
@@ -93,7 +93,7 @@ def _show_first(result: "bq.Result") -> None:
     show_table("", ["pattern", *table.columns], table.itertuples())
 
 
-def _show_findings(judge: "bq.Evaluator", evaluation: "bq.Evaluation") -> None:
+def _show_findings(judge: bq.Evaluator, evaluation: bq.Evaluation) -> None:
     """Its summary, and those of the first patterns about which it has something to say."""
     show_evaluation(judge.name, evaluation)
     if not evaluation.skipped:

@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import typer
 from rich.console import Console
@@ -17,7 +17,6 @@ import biquarry as bq
 from biquarry.api import log
 from biquarry.model.errors import InputError, PluginError
 
-Arguments = ParamSpec("Arguments")
 stdout = Console(markup=False, highlight=False, emoji=False)
 
 
@@ -49,7 +48,7 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]])
     stdout.print(table)
 
 
-def show_evaluation(name: str, evaluation: "bq.Evaluation") -> None:
+def show_evaluation(name: str, evaluation: bq.Evaluation) -> None:
     """An evaluation's summary, or why there is none."""
     if evaluation.skipped:
         say(f"{name} was skipped. {evaluation.skipped}")
@@ -64,7 +63,7 @@ class _Teller(logging.Handler):
         tell(record.getMessage())
 
 
-def reporting(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+def reporting[**Arguments](command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     """Show the log while a command runs. Bad input ends it with status 2, a failure with 1."""
 
     @wraps(command)

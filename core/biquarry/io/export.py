@@ -126,7 +126,8 @@ def _sides(patterns: PatternSet, ids: pd.Index, separator: str) -> Iterator[tupl
 
 
 def _parts(patterns: PatternSet) -> Iterator[tuple[int, PatternSet]]:
-    size = max(1, _ENTRIES_AT_ONCE // (len(patterns.conditions) + patterns.n_genes.max(initial=1)))
+    widest = len(patterns.conditions) + int(patterns.n_genes.max(initial=1))
+    size = max(1, _ENTRIES_AT_ONCE // widest)
     for first in range(0, max(len(patterns), 1), size):
         yield first, patterns[first : first + size]
 

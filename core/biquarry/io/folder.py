@@ -33,7 +33,7 @@ def read_manifest(path: Path) -> dict[str, Any] | None:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         newer = manifest["format_version"] > FORMAT_VERSION
         _ = manifest["files"].keys()
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise InputError(
             f"{path} is damaged, or is not biquarry's. Choose another folder."
         ) from None

@@ -53,7 +53,7 @@ class Concepts(NamedTuple):
     intents: Bits
     supports: Ints
 
-    def take(self, which: Ints | Mask | slice) -> "Concepts":
+    def take(self, which: Ints | Mask | slice) -> Concepts:
         """Select some of the concepts.
 
         Parameters

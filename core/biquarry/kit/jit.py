@@ -6,19 +6,17 @@ import secrets
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from biquarry.model.arrays import Floats
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # These flags let sums and comparisons vectorise. They assume no NaN: encode missing values first.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz", "reassoc"}}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function with numba. The code is cached on disk, and releases the GIL.
 
     Parameters
@@ -47,7 +45,7 @@ def kernel(function: Function) -> Function:
         return cast(Function, _numba().njit(**_OPTIONS)(function))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into the kernels that call it.
 
     Keep it in the same file as they are, since numba's cache notices changes only there.

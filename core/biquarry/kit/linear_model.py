@@ -14,7 +14,7 @@ import numpy as np
 
 from biquarry.kit.jit import single_threaded
 from biquarry.kit.variance_prior import variance_prior
-from biquarry.model.arrays import Floats
+from biquarry.model.arrays import Floats, Ints
 
 _ENTRIES_AT_ONCE = 2**20
 _SINGULAR = 1e-10  # of the largest eigenvalue of X'WX
@@ -179,7 +179,7 @@ def fit_linear(
 
 def _inverses(
     products: Floats, n_tested: int, are_regular: bool = False
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Floats, Ints, Floats]:
     """For a stack of X'WX: each one's pseudo-inverse, its rank, and V for the tested columns."""
     tested = slice(products.shape[1] - n_tested, None)
     if are_regular:

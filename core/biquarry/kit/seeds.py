@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,15 +9,13 @@ from biquarry.kit.chance import Threshold, chance_threshold
 from biquarry.model.arrays import Floats, Ints
 from biquarry.model.run import Run
 
-Grown = TypeVar("Grown")
-
 _BATCH = 32  # seeds between two looks at what is covered, whatever the number of threads
 _NULL_SEEDS = 1500  # at least
 _NULL_WORK = 10**10  # seeds times entries, since a seed's growth reads the whole matrix
 _MOST_SEARCHES = 49
 
 
-def grow_uncovered(
+def grow_uncovered[Grown](
     seeds: Ints,
     grow: Callable[[int], Grown | None],
     genes_of: Callable[[Grown], Ints],

@@ -27,7 +27,7 @@ class Taken(NamedTuple):
     used: Ints  # of `numbers` and of `links`
 
     @staticmethod
-    def empty(limit: int, n_genes: int, n_links: int) -> "Taken":
+    def empty(limit: int, n_genes: int, n_links: int) -> Taken:
         """Room for `limit` patterns. The pages of unused links are never touched."""
         links = np.empty((n_links, 2), np.int64)
         return Taken(np.empty(limit, np.int64), np.full(n_genes, -1), links, np.zeros(2, np.int64))

@@ -23,7 +23,7 @@ _ENTRIES_AT_ONCE = 2**22
 class ActivitySource(Protocol):
     """Gives a result's activities when they are first asked for."""
 
-    def activities(self, patterns: PatternSet) -> "Activities":
+    def activities(self, patterns: PatternSet) -> Activities:
         """Those of the result's patterns, or of its first few."""
 
 
@@ -42,7 +42,7 @@ class Activities:
     unavailable: str = ""
     """Why there is no activity, if there is none."""
 
-    def activities(self, patterns: PatternSet) -> "Activities":
+    def activities(self, patterns: PatternSet) -> Activities:
         offsets = self.offsets[: len(patterns) + 1]
         if not np.array_equal(offsets, patterns.offsets):
             raise InputError("These are not the patterns whose activity was stored.")

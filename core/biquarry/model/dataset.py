@@ -80,7 +80,7 @@ class Dataset:
     gene_sets: GeneSets | None
     origin: Mapping[str, Any]
     notes: Sequence[str]
-    raw: "Dataset | None"
+    raw: Dataset | None
     design: pd.DataFrame
     scale: str | None
 
@@ -98,7 +98,7 @@ class Dataset:
         gene_sets: GeneSets | None = None,
         origin: Mapping[str, Any] | None = None,
         notes: Sequence[str] = (),
-        raw: "Dataset | None" = None,
+        raw: Dataset | None = None,
         design: pd.DataFrame | None = None,
         scale: str | None = None,
         matrix: Storage | None = None,  # how dataclasses.replace passes unchanged values
@@ -138,7 +138,7 @@ class Dataset:
             self.sample_column(label)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, **options: Any) -> "Dataset":
+    def from_frame(cls, frame: pd.DataFrame, **options: Any) -> Dataset:
         """Data from a DataFrame with genes in rows.
 
         Parameters
@@ -161,7 +161,7 @@ class Dataset:
         return data
 
     @classmethod
-    def from_anndata(cls, adata: Any, **options: Any) -> "Dataset":
+    def from_anndata(cls, adata: Any, **options: Any) -> Dataset:
         """Data from an AnnData, whose `var` and `obs` become `gene_info` and `condition_info`.
 
         Parameters

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,8 +11,8 @@ from biquarry.model.pattern import Pattern
 if TYPE_CHECKING:
     import networkx as nx
 
-Graph: TypeAlias = "nx.Graph[Any]"
-LazyGraph: TypeAlias = "Graph | Callable[[], Graph]"
+type Graph = nx.Graph[Any]
+type LazyGraph = Graph | Callable[[], Graph]
 
 
 @dataclass(frozen=True, eq=False)

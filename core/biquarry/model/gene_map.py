@@ -160,12 +160,12 @@ class GeneMap:
 def best_map(own: GeneMap, gene_info: pd.DataFrame, known: pd.Index) -> GeneMap:
     """The rows' own ids as `known` has them, or a column of ids that matches clearly more rows."""
     best = own.matched(known)
-    most = _CLEARLY_MORE * best.rows_in(known).sum()
+    most = _CLEARLY_MORE * int(best.rows_in(known).sum())
     for name in filter(_ID_COLUMN.search, gene_info.columns.astype(str)):
         if most < min(own.n_rows, _CLEARLY_MORE * len(known)) and name in gene_info:
             other = replace(GeneMap.of_lists(gene_info[name]), how=(f"by the column {name!r}",))
             if (count := (other := other.matched(known)).rows_in(known).sum()) > most:
-                best, most = other, count
+                best, most = other, int(count)
     # A row with an old symbol has got today's from the gene table.
     if (symbols := symbols_of(gene_info)) is not None and not best.how:
         others = GeneMap.of_lists(symbols.mask(best.rows_in(known)))

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from typing_extensions import TypedDict  # pydantic validates only this one on Python 3.11
 
 from biquarry.model import upward
 from biquarry.model.activity import Activities, ActivitySource
@@ -86,7 +85,7 @@ class Result:
     """By KIND/NAME, so that a miner or transform that is in no registry can run again."""
 
     @classmethod
-    def from_masks(cls, rows: ArrayLike, columns: ArrayLike, data: Dataset) -> "Result":
+    def from_masks(cls, rows: ArrayLike, columns: ArrayLike, data: Dataset) -> Result:
         """Patterns that were made elsewhere, ready to be evaluated.
 
         Parameters
@@ -105,7 +104,7 @@ class Result:
         )
 
     @classmethod
-    def from_patterns(cls, patterns: Iterable[Pattern], data: Dataset) -> "Result":
+    def from_patterns(cls, patterns: Iterable[Pattern], data: Dataset) -> Result:
         """Patterns that were made elsewhere, ready to be evaluated.
 
         Parameters

@@ -6,14 +6,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
 from contextvars import copy_context
-from typing import TypeVar
 
 import numpy as np
 
 from biquarry.model.errors import InputError
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 Advance = Callable[[], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
@@ -91,7 +87,7 @@ class Run:
         """
         return self.display(task, total)
 
-    def map(
+    def map[Item, Outcome](
         self, work: Callable[[Item], Outcome], items: Sequence[Item], task: str = "Working"
     ) -> Iterator[Outcome]:
         """Apply a function to each item on all threads, and yield the outcomes in order.
@@ -157,9 +153,9 @@ class Run:
         deque(self.map(work, slices, task), maxlen=0)
 
 
-def _on_threads(
+def _on_threads[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Outcome]] = deque()
     try:

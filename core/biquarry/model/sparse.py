@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, partial
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from biquarry.model.errors import InputError
 from biquarry.model.run import Run, no_display
 from biquarry.model.storage import MAX_DENSE_ENTRIES, By, Change, Selection, Storage
 
-Outcome = TypeVar("Outcome")
 Source = Callable[[Ints | slice], Any]
 """Gives some samples x all genes, as `canonical` returns them."""
 
@@ -82,13 +81,13 @@ class Sparse(Storage):
             values[:, samples] = part.toarray().T
         return values
 
-    def take(self, genes: Selection, samples: Selection) -> "Sparse":
+    def take(self, genes: Selection, samples: Selection) -> Sparse:
         rows, columns = np.arange(self.shape[0])[genes], np.arange(self.shape[1])[samples]
         is_whole = np.array_equal(rows, np.arange(self.shape[0]))
         source = partial(_selected, self._source, None if is_whole else rows, columns)
         return self._derived(source, (len(rows), len(columns)))
 
-    def mapped(self, change: Change) -> "Sparse":
+    def mapped(self, change: Change) -> Sparse:
         positions = np.arange(self.shape[1], dtype=np.int32)
         return self._derived(partial(_changed, self._source, change, positions), self.shape)
 
@@ -152,7 +151,7 @@ class Sparse(Storage):
         known = np.concatenate(ends) if any(ends) else np.full(1, np.nan)
         return _Totals(float(known.min()), float(known.max()), sums, counts)
 
-    def _derived(self, source: Source, shape: tuple[int, ...]) -> "Sparse":
+    def _derived(self, source: Source, shape: tuple[int, ...]) -> Sparse:
         derived = Sparse(source, shape)
         derived._step = self._step
         if shape[0] * shape[1] > _HELD_ENTRIES:
@@ -165,7 +164,7 @@ class Sparse(Storage):
         chunks = list(self._each(lambda _, chunk: chunk))
         return chunks[0] if len(chunks) == 1 else vstack(chunks, format="csr")
 
-    def _each(self, work: Callable[[slice, Any], Outcome]) -> Iterator[Outcome]:
+    def _each[Outcome](self, work: Callable[[slice, Any], Outcome]) -> Iterator[Outcome]:
         """One pass. `work` gets each chunk, as samples x genes, and must not change it."""
         n_samples, run = self.shape[1], _run.get(None) or Run(threads=1)
         firsts = range(0, max(n_samples, 1), self._step)

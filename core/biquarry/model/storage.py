@@ -72,7 +72,7 @@ class Storage(ABC):
         """
 
     @abstractmethod
-    def take(self, genes: Selection, samples: Selection) -> "Storage":
+    def take(self, genes: Selection, samples: Selection) -> Storage:
         """Some genes in some samples.
 
         Parameters
@@ -87,7 +87,7 @@ class Storage(ABC):
         """
 
     @abstractmethod
-    def mapped(self, change: Change) -> "Storage":
+    def mapped(self, change: Change) -> Storage:
         """The matrix with its nonzero values changed. Zeros stay zeros.
 
         Parameters

@@ -105,7 +105,7 @@ def blaming(plugin: Plugin) -> Iterator[None]:
     """Put a plugin's name on what it raises, unless that is the user's fault or the machine's."""
     try:
         yield
-    except (InputError, PluginError, MemoryError):
+    except InputError, PluginError, MemoryError:
         raise
     except (Exception, SystemExit) as error:
         message = f"The {plugin.kind} {plugin.name!r} failed: {type(error).__name__}: {error}"

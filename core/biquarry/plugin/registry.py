@@ -9,7 +9,7 @@ from functools import cache, partial
 from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import pluggy
 
@@ -28,7 +28,6 @@ from biquarry.plugin.interfaces import (
     Transform,
 )
 
-Kind = TypeVar("Kind", bound=Plugin)
 PluginTexts = Mapping[Path, bytes]  # read once, so that every worker runs the same code
 KINDS: tuple[type[Plugin], ...] = (
     Miner,
@@ -61,7 +60,7 @@ class Registry:
             if problems := self._add(str(path), partial(import_file, path, text)):
                 raise InputError(" ".join(problems))
 
-    def find(self, kind: type[Kind], name: str) -> type[Kind]:
+    def find[Kind: Plugin](self, kind: type[Kind], name: str) -> type[Kind]:
         """The class of this kind and name."""
         known = self.classes[kind.kind]
         if name not in known:
@@ -69,7 +68,7 @@ class Registry:
             raise InputError(" ".join([message, *self.problems]))
         return cast(type[Kind], known[name])
 
-    def create(
+    def create[Kind: Plugin](
         self, kind: type[Kind], name: str, params: Mapping[str, Any], base: Path | None = None
     ) -> Kind:
         """A plugin with checked parameters."""

@@ -55,7 +55,7 @@ class Blocks:
         self.labels = self.data.labels if self.data.label else None
 
     @classmethod
-    def up_to(cls, result: Result, data: Dataset, pattern: int | Pattern) -> tuple["Blocks", int]:
+    def up_to(cls, result: Result, data: Dataset, pattern: int | Pattern) -> tuple[Blocks, int]:
         """Those up to one pattern, which is given as itself or by number; and its number."""
         number = _number(result, pattern)
         return cls(result.first(number + 1), data), number

@@ -41,7 +41,7 @@ class Factor:
         is_on, share = otsu_split(activity)
         high, low = (abs(activity[side].mean()) if side.any() else 0 for side in (is_on, ~is_on))
         if min(high, low) > _AS_FAR * max(high, low):  # then most of its genes are to be up
-            high, low = np.sum(module.correlations > 0), np.sum(module.correlations < 0)
+            high, low = int(np.sum(module.correlations > 0)), int(np.sum(module.correlations < 0))
         is_on, sign = (is_on, 1) if high >= low else (~is_on, -1)
         factor = cls(
             module.rows,

@@ -22,7 +22,7 @@ class Links(NamedTuple):
     values: Floats
     strengths: Floats
 
-    def subset(self, kept: Ints) -> "Links":
+    def subset(self, kept: Ints) -> Links:
         return Links._make(column[kept] for column in self)
 
 

@@ -4,14 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from biquarry import Run
 from biquarry.kit import Correlator, Floats, connected, single_threaded
 
-Outcome = TypeVar("Outcome")
 _TASK = "Correlating"
 _AHEAD = 4  # tiles for each thread of a cluster, so that finished ones do not fill its memory
 
@@ -22,7 +21,7 @@ class Tile(NamedTuple):
     values: Floats
 
 
-def each_tile(
+def each_tile[Outcome](
     correlator: Correlator, vectors: Floats, use: Callable[[Tile], Outcome], run: Run
 ) -> Iterator[Outcome]:
     """What `use` makes of each tile, in a fixed order. It runs where the tile is computed."""
@@ -38,7 +37,7 @@ def each_tile(
         yield from run.map(lambda at: compute(at, blocks[at[0]], blocks[at[1]]), pairs, _TASK)
 
 
-def _computed(
+def _computed[Outcome](
     correlator: Correlator,
     use: Callable[[Tile], Outcome],
     spans: list[slice],
@@ -54,7 +53,7 @@ def _computed(
     return use(Tile(spans[at[0]], spans[at[1]], values))
 
 
-def _on_cluster(
+def _on_cluster[Outcome](
     correlator: Correlator,
     parts: list[Floats],
     compute: Callable[..., Outcome],
@@ -72,6 +71,6 @@ def _on_cluster(
                 advance()
 
 
-def _alone(compute: Callable[..., Outcome], *arguments: Any) -> Outcome:
+def _alone[Outcome](compute: Callable[..., Outcome], *arguments: Any) -> Outcome:
     with single_threaded():
         return compute(*arguments)

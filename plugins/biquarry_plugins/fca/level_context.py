@@ -78,6 +78,5 @@ def joined_names(held: Mask, names: Any, separator: str) -> np.ndarray:
     bits = pack(held)
     keys = bits[:, 0] if bits.shape[1] == 1 else bits.view(f"V{8 * bits.shape[1]}")[:, 0]
     _, first, back = np.unique(keys, return_index=True, return_inverse=True)
-    return np.array(
-        [separator.join(np.asarray(names, object)[row]) for row in held[first]], object
-    )[back]
+    texts = [separator.join(np.asarray(names, object)[row]) for row in held[first]]
+    return np.asarray(np.array(texts, object)[back])

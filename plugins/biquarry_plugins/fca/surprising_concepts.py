@@ -54,7 +54,7 @@ class SurprisingConcepts:
         The context is `context_of(data.values)`. Permuted values are cut into levels anew.
         """
 
-        def by_chance(permuted: Floats) -> "SurprisingConcepts":
+        def by_chance(permuted: Floats) -> SurprisingConcepts:
             return replace(self, context=context_of(permuted))
 
         with suppress(TooManyConcepts):

@@ -34,7 +34,7 @@ class Clustering(NamedTuple):
         place = np.arange(len(order)) - np.searchsorted(self.cluster[order], self.cluster[order])
         return order[place < count]
 
-    def extended(self, rows: Ints, to_modes: Floats) -> "Clustering":
+    def extended(self, rows: Ints, to_modes: Floats) -> Clustering:
         """This clustering of some `rows`, with other genes at their closest mode and no MR."""
         cluster, mr = to_modes.argmax(axis=1), np.zeros(len(to_modes))
         cluster[rows], mr[rows] = self.cluster, self.mr

@@ -60,5 +60,5 @@ class Interdependence:
         categorical, continuous = (gene, other) if self.is_categorical[gene] else (other, gene)
         classes = classes_of_row(self.data, categorical)
         return best_cuts(
-            self.data.values[continuous], classes, max(3, classes.max() + 1), self.min_size
+            self.data.values[continuous], classes, max(3, int(classes.max()) + 1), self.min_size
         )[1]

@@ -119,5 +119,5 @@ class Ocdd(Discretizer):
         table = pd.DataFrame(np.array(padded), data.genes).rename(
             columns=lambda n: f"{n + 1}|{n + 2}"
         )
-        codes = np.array(list(map(interval_codes, data.values, cuts)))
+        codes = np.array(list(map(interval_codes, data.values, cuts, strict=True)))
         return Levels([str(n + 1) for n in range(table.shape[1] + 1)], codes, cuts=table)

@@ -37,7 +37,7 @@ class Level(NamedTuple):
     def n_sets(self) -> int:
         return len(self.sets)
 
-    def reaching(self, floor: float) -> "Level":
+    def reaching(self, floor: float) -> Level:
         """The sets that a search at this floor finds."""
         kept = self.reach >= np.float64(floor)
         return self if kept.all() else Level._make(column[kept] for column in self)

@@ -130,7 +130,7 @@ class RangeMiner(EnumeratingMiner):
         elif self.keep == "top":
             found = found[top(found, np.arange(len(found)), "cells", self.limit, self.max_overlap)]
         lowest = found.scores["range_support"].min() * (1 - TOLERANCE) if len(found) else 0
-        return found, given or rounded(lowest, ROUND_FLOOR)
+        return found, given or rounded(float(lowest), ROUND_FLOOR)
 
     def _enumerated(self, data: Dataset, given: float, run: Run) -> tuple[PatternSet, float]:
         epsilon, max_gene_errors = self.error_shares()

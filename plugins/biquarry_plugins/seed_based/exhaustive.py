@@ -24,7 +24,7 @@ class Found(NamedTuple):
     members: Ints
     keys: Bits
 
-    def distinct(self) -> "Found":
+    def distinct(self) -> Found:
         first = np.sort(np.unique(self.keys, return_index=True)[1])
         members = self.members[gather(offsets_of(self.sizes), first)]
         return Found(self.conditions[first], self.sizes[first], members, self.keys[first])

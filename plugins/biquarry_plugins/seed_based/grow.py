@@ -103,7 +103,7 @@ class Growth:
         )
 
     def _grow(
-        self, entries: "Entries", transposed: "Entries", most_noise: float, seed: int
+        self, entries: Entries, transposed: Entries, most_noise: float, seed: int
     ) -> Module | None:
         """Fit offsets, profile and noise, and keep the genes and conditions that fit well."""
         from biquarry_plugins.seed_based.grow_kernels import weigh_conditions, weigh_genes
@@ -130,12 +130,12 @@ class Growth:
                 levels = len(columns) * 0.5 * math.log(1 + len(genes) / noise[0] ** 2)
                 choices = log_choices(n_genes, len(genes)) + log_choices(n_conditions, len(columns))
                 module = Module(genes, columns, float(gene_gains[genes].sum()) - levels - choices)
-            if all(map(np.array_equal, before, (genes, columns))):
+            if all(map(np.array_equal, before, (genes, columns), strict=True)):
                 break
         return module
 
 
-def _entries(values: Floats) -> tuple["Entries", "Entries"]:
+def _entries(values: Floats) -> tuple[Entries, Entries]:
     """The arrays and their transposes. All values share one density, up to their scale."""
     from biquarry_plugins.seed_based.grow_kernels import Entries
 
@@ -144,7 +144,7 @@ def _entries(values: Floats) -> tuple["Entries", "Entries"]:
     if len(values) >= MANY_GENES:  # Otherwise, all genes would match in the quiet samples.
         spreads = spreads * sample_noises(values)
     values = np.nan_to_num(values).astype(np.float32)
-    standard = values / spreads.astype(np.float32)
+    standard: Floats = np.divide(values, spreads, dtype=np.float32)
     counts, edges = np.histogram(standard[seen], 61, (-6.1, 6.1))
     density = (np.convolve(counts, [0.25, 0.5, 0.25], "same") + 1) / (seen.sum() * 0.2)
     surprisal = (np.interp(standard, edges[:-1] + 0.1, -np.log(density)) + np.log(spreads)) * seen
@@ -153,7 +153,7 @@ def _entries(values: Floats) -> tuple["Entries", "Entries"]:
     return Entries(*arrays), Entries(*(np.ascontiguousarray(array.T) for array in arrays))
 
 
-def _core(entries: "Entries", transposed: "Entries", seed: int) -> tuple[Ints, Ints, Floats]:
+def _core(entries: Entries, transposed: Entries, seed: int) -> tuple[Ints, Ints, Floats]:
     """A few genes and conditions to start from, and their profile.
 
     The genes most like the seed vote for conditions, and the best of those pick the genes anew. If

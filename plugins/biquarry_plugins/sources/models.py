@@ -49,7 +49,7 @@ def within_range(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
 
 def course(rng: Rng, n_genes: int, n_conditions: int) -> Floats:
     """One walk among three levels, so that each step is plainly up, down or level."""
-    walk: Floats = rng.choice([-1.25, 0, 1.25], n_conditions)
+    walk = rng.choice([-1.25, 0.0, 1.25], n_conditions)
     return walk + rng.normal(0, 0.25, (n_genes, 1))
 
 

@@ -62,7 +62,7 @@ class Cluster:
                     sent = partial(task, data=data, setup=self._setup if answer.setup else None)
                     answer = self._answer(sent, [answer.worker])
                 return answer
-            except (CancelledError, KilledWorker, OSError):
+            except CancelledError, KilledWorker, OSError:
                 if self._closed.is_set():
                     raise CancelledError from None
         raise OSError(f"The cluster lost a run {_ATTEMPTS} times. Run again to resume.")

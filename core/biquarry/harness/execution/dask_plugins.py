@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from os.path import normpath
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin, get_worker
 
@@ -20,7 +20,6 @@ from biquarry.harness.planning.keys import replace_strings
 from biquarry.model.dataset import Dataset
 from biquarry.plugin.registry import PluginTexts
 
-_WithResult = TypeVar("_WithResult", Scoring, Outcome)
 _SILENT_SECONDS = 15  # A worker's heartbeats are half a second to five seconds apart.
 _lock = Lock()
 
@@ -132,7 +131,9 @@ def responsive_workers(dask_scheduler: Scheduler, task: str | None = None) -> li
     return [name for name in found if not own or name in own]
 
 
-def _with_paths(holder: _WithResult, paths: Mapping[str, str]) -> _WithResult:
+def _with_paths[WithResult: (Scoring, Outcome)](
+    holder: WithResult, paths: Mapping[str, str]
+) -> WithResult:
     """A copy in which the result's record has the given paths replaced."""
     if holder.result is None:
         return holder

@@ -40,7 +40,7 @@ class Journal:
         """The value last written under a key, or None."""
         try:
             return json.loads(self._lines[key])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             return None
 
     def write(self, key: str, value: Any) -> None:

@@ -27,11 +27,11 @@ class Scores(NamedTuple):
     are_seeds: bool = False
     """Whether the cases are seeds on one matrix."""
 
-    def mapped(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Scores":
+    def mapped(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> Scores:
         values, failed, unknown = map(change, (self.values, self.failed, self.unknown))
         return Scores(values, failed, unknown, self.are_seeds)
 
-    def of(self, miners: list[str]) -> "Scores":
+    def of(self, miners: list[str]) -> Scores:
         return self.mapped(lambda table: table[miners])
 
     def ranks(self, better: str) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def encoding_of(path: Path, default: str) -> str:
     """The encoding that a byte order mark announces, or else the default."""
     try:
         "".encode(default)  # Unlike codecs.lookup, this also refuses codecs such as zip and hex.
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             f"The encoding {default!r} is unknown. Try utf-8, cp1252 or macintosh."
         ) from None

@@ -35,7 +35,7 @@ class Block:
     error_share: float = 0.05
 
     @classmethod
-    def start(cls, entries: Entries, rows: Ints, columns: Ints) -> "Block":
+    def start(cls, entries: Entries, rows: Ints, columns: Ints) -> Block:
         """From the leading singular vector, with no gene outweighing the others."""
         strip = entries.values[np.ix_(columns, rows)]
         centred = strip - strip.mean(axis=0)
@@ -159,7 +159,8 @@ def settled(entries: Entries, rows: Ints, columns: Ints) -> tuple[Block, Fit | N
         block.refit()
         gains = block.choose_genes()
         block.refit()
-        is_settled = step > 1 and all(map(np.array_equal, before, (block.rows, block.columns)))
+        after = block.rows, block.columns
+        is_settled = step > 1 and all(map(np.array_equal, before, after, strict=True))
         if not block.is_tight and (is_settled or step >= _PROBATION):
             return None
         if is_settled:

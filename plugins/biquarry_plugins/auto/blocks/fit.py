@@ -33,7 +33,7 @@ class Fit:
     def surprise(self) -> float:
         return float(np.sum(self.evidence)) - self.cost
 
-    def jaccard(self, other: "Fit | None") -> float:
+    def jaccard(self, other: Fit | None) -> float:
         """The share of the two blocks' entries that are in both."""
         if other is None:
             return 0.0

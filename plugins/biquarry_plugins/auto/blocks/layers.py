@@ -29,7 +29,7 @@ class _Layer:
     is_derived: bool = False
 
     @classmethod
-    def of(cls, fit: Fit, entries: Entries) -> "_Layer":
+    def of(cls, fit: Fit, entries: Entries) -> _Layer:
         block = Block.start(entries, fit.rows, fit.columns)
         levels = np.full(len(entries.values), np.nan)
         fitted = block.offsets + np.outer(block.profile, block.slopes)

@@ -39,7 +39,7 @@ def ordered(block: Block) -> Fit | None:
         before = (rows, order)
         rows = worth_naming(gains, len(rows), MIN_GENES)
         order = _reordered(entries, rows, signs[rows], order, _STRICTNESS[best])
-        if all(map(np.array_equal, before, (rows, order))):
+        if all(map(np.array_equal, before, (rows, order), strict=True)):
             break
     columns = np.sort(before[1])
     n_conditions, n_genes = entries.values.shape

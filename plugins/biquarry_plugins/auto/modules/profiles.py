@@ -101,7 +101,7 @@ class PrincipalAxes:
         n_dimensions = rank if is_tall else profiles.shape[1] - 1
         return cls(scores, squares / len(profiles), n_dimensions, vectors)
 
-    def whitened(self, n_factors: int) -> "WhitenedGenes":
+    def whitened(self, n_factors: int) -> WhitenedGenes:
         """With the first `n_factors` axes shrunk to the variance of the next."""
         variances = self.variances.clip(max=self.variances[min(n_factors, len(self.variances) - 1)])
         vectors = self.scores * np.sqrt(variances / self.variances)

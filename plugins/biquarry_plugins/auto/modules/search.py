@@ -115,7 +115,7 @@ class Search:
                 yield from [0.0] * len(modules)
                 continue
             again = specific.refined(resolution.genes(axes), [*modules], run)
-            yield from map(_cosine, modules, again)
+            yield from map(_cosine, modules, again, strict=True)
 
 
 def _total_gain(genes: Floats, activities: Floats) -> float:

@@ -52,7 +52,7 @@ class Spectral(Miner):
         found = []
         for rows in (np.flatnonzero(model.row_labels_ == r) for r in np.unique(model.row_labels_)):
             profile = data.values[rows].mean(axis=0)
-            strengths = [abs(profile[columns].mean()) for columns in groups]
+            strengths = [abs(float(profile[columns].mean())) for columns in groups]
             found.append(
                 Bicluster(rows, groups[np.argmax(strengths)], {"strength": max(strengths)})
             )

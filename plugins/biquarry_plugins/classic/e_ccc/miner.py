@@ -76,7 +76,7 @@ class ECcc(EnumeratingMiner):
             def surprises(permuted: Floats) -> Floats:
                 null = self._significant(data.with_values(permuted), least, run)
                 found = np.asarray(null.scores["surprise"] if null else [])
-                most.append(found.max(initial=0))
+                most.append(float(found.max(initial=0)))
                 return np.append(found, -math.log(self.alpha))
 
             most: list[float] = []

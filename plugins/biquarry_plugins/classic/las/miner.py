@@ -168,5 +168,5 @@ def _best(values: Floats, scores: Floats, rows: Mask, columns: Mask) -> Bicluste
     if together.max() > max(scores[best], 0):
         best = max(parts[[*np.unravel_index(together.argmax(), together.shape)]], key=scores.take)
     down, across = np.flatnonzero(rows[best]), np.flatnonzero(columns[best])
-    mean = values[np.ix_(down, across)].mean()
+    mean = float(values[np.ix_(down, across)].mean())
     return Bicluster(down, across, {"score": scores[best], "mean": mean})

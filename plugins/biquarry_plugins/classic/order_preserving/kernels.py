@@ -175,4 +175,5 @@ def best_order(values: Floats, order: Ints, tolerance: float) -> Ints:
     chain = [totals.argmax()]
     while before[chain[-1]] >= 0:
         chain.append(before[chain[-1]])
-    return shortlist[np.array(chain[::-1])]
+    longest: Ints = shortlist[np.array(chain[::-1])]
+    return longest

@@ -148,7 +148,7 @@ class Plaid(Miner):
                 if len(rows) < 2 or len(columns := _members(residuals[rows], columns, release)) < 2:
                     return None
                 rows = _members(transposed[columns], rows, release)
-                if all(map(np.array_equal, before, (rows, columns))):
+                if all(map(np.array_equal, before, (rows, columns), strict=True)):
                     break
         fit = _additive(residuals[np.ix_(rows, columns)]) if len(rows) > 1 else None
         return None if fit is None else Layer(rows, columns, fit)

@@ -115,7 +115,7 @@ class Signature(Miner):
 def _pattern(changes: pd.Series, values: pd.DataFrame) -> Pattern:
     """A cluster, with the mean Spearman correlation of its pairs of genes."""
     ranks, n = standardised(filled(values.loc[changes.index].rank(axis=1).to_numpy())), len(changes)
-    spearman = (np.mean(ranks.sum(axis=0) ** 2) - n) / (n * (n - 1))
+    spearman = float(np.mean(ranks.sum(axis=0) ** 2) - n) / (n * (n - 1))
     # Of more than two classes, genes that run alike may still differ in their largest change.
     signs = np.where(ranks @ ranks.sum(axis=0) < 0, -1, 1) * (1 if changes.median() > 0 else -1)
     columns: dict[str, Any] = {"sign": signs, "logFC": changes}
