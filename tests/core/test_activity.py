@@ -108,10 +108,8 @@ def test_symbols_and_weights_reach_the_files_and_anndata(tmp_path):
     data = dataset([[0, 4], [3, 1], [1, 1]], gene_info=genes)
     result_of(data, [block([1, 0], [1], gene_columns={"weight": [-1, 3]})]).save(tmp_path)
     result = bq.load(tmp_path)
-    assert result.gene_table()[["gene", "sign", "weight", "symbol"]].to_numpy().tolist() == [
-        ["g0", 1, 3, "A"],
-        ["g1", -1, -1, None],
-    ]
+    table = result.gene_table()[["gene", "sign", "weight", "symbol"]].fillna({"symbol": "none"})
+    assert table.to_numpy().tolist() == [["g0", 1, 3, "A"], ["g1", -1, -1, "none"]]
     adata = anndata.AnnData(data.to_frame().T[::-1])
     result.to_anndata(adata)
     assert adata.varm["biquarry_weights"]["pattern_0"].tolist() == [3, -1, 0]

@@ -91,6 +91,8 @@ def test_conditions_get_an_order():
     assert bq.read(write("t.tsv", "gene\t0\t7.5\t10\ng\t1\t2\t3\n")).ordered
     data = bq.read("m.tsv", samples=write("s.csv", SHEET), order_by="hours")
     assert (list(data.conditions), data.values[0].tolist()) == (["3", "2", "x 1"], [3.5, 2, 1])
+    sheet = pd.DataFrame({"hours": ["12,5", "2", "1,5"]}, ["x 1", "2", "3"])
+    assert list(bq.read("m.tsv", samples=sheet, order_by="hours").conditions) == ["3", "2", "x 1"]
 
 
 def test_cls_files():

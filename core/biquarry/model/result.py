@@ -159,7 +159,7 @@ class Result:
         )
         if self.symbols is not None:
             symbols = self.symbols.reindex(table["gene"])
-            table["symbol"] = symbols.astype(object).where(symbols.notna(), None).to_numpy()
+            table["symbol"] = symbols.to_numpy()
         order = np.lexsort((-closeness, -np.abs(found.weights), owners))
         return table.take(order).reset_index(drop=True)
 

@@ -195,9 +195,9 @@ class Enrichment(GeneSetParams):
         names = {"hits": "genes", "set_size": "of", "p_adjusted": "adjusted p"}
         terms = evaluation.tables["terms"].reindex(columns=[*_SHOWN, *names])
         terms = terms.rename(columns=names).sort_values("adjusted p", kind="stable")
-        if (terms["description"].fillna("") == "").all():
+        if (terms["description"].astype(str).fillna("") == "").all():
             del terms["description"]
-        sides = terms.pop("direction").fillna("")
+        sides = terms.pop("direction").astype(str).fillna("")
         titles = {
             "": "Enriched terms",
             "up": "Terms of the up genes",

@@ -91,7 +91,7 @@ class TenX(Reader):
         matrix = _only(path, _MATRIX) if path.is_dir() else path
         try:
             options.check_entries(io.mminfo(matrix)[2])
-            counts: Any = io.mmread(matrix)
+            counts: Any = io.mmread(matrix, spmatrix=False)
         except InputError:
             raise
         except ValueError as error:

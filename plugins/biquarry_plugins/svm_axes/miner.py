@@ -107,7 +107,7 @@ class SvmAxes(Miner):
                 "case": cases[:n_axes],
                 "length": fitted.lengths,
                 "intercept": fitted.intercepts,
-                "held_out_auc": [*map(_auc, held_out.T, targets, strict=True)],
+                "held_out_auc": [*map(_auc, held_out.T, targets[:n_axes], strict=True)],
                 "width": width,
                 "offset": 0.0,
             }

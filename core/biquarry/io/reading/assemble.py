@@ -118,7 +118,7 @@ def _sorted(matrix: Matrix, column: str | None) -> Matrix:
         return matrix
     samples = matrix.conditions
     given = samples.iloc[:, position_of(column, list(samples.columns))]
-    if given.dtype == object:
+    if given.dtype in (object, "str"):
         given = given.replace(r"^(\d+),(\d\d?)$", r"\1.\2", regex=True)
     if (times := as_numbers(given)) is None and getattr(given.dtype, "ordered", False):
         times = given.cat.codes.where(given.notna())

@@ -97,7 +97,7 @@ def _typed_categorical(frame: pd.DataFrame, options: Mapping[str, Any]) -> list[
         typed = frame.select_dtypes("category").columns
         others = (options.get("label"), *options.get("annotations", []))
         return [name for name in map(_name, typed) if name not in others]
-    untyped = frame.loc[:, frame.dtypes == np.dtype(object)]
+    untyped = frame.select_dtypes([object, "str"])
     if not untyped.shape[1] or frame.select_dtypes("number").shape[1]:
         return []
     is_text = untyped.map(lambda entry: isinstance(entry, str))

@@ -17,7 +17,7 @@ _MOST_WORDS = 3
 def with_numbers(samples: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The table with such columns as numbers, and a note on each word that was taken as missing."""
     samples, notes = samples.copy(), []
-    for name, column in samples.select_dtypes(object).items():
+    for name, column in samples.select_dtypes([object, "str"]).items():
         given = column.dropna().astype(str)
         text = given.str.replace(_GROUPED, _ungrouped, regex=True)
         is_number = text.str.fullmatch(_NUMBER)
