@@ -28,7 +28,9 @@ def highest(scores: Floats | Ints, count: int) -> Ints:
     >>> kit.highest(np.array([5, 1, 9, 3]), 2)
     array([0, 2])
     """
-    return np.sort(np.argpartition(scores, -min(count, len(scores)))[-count:])
+    places = np.asarray(scores).argpartition(-min(count, len(scores)))[-count:].copy()
+    places.sort()  # Methods cost half as much as NumPy's functions, and searches call this often.
+    return places
 
 
 def worth_naming(gains: Floats, n_chosen: int, at_least: int) -> Ints:

@@ -32,11 +32,12 @@ class FuzzyClusters:
     def items(self, count: int, min_share: float) -> list[Item]:
         """Modes are cut into thirds, and other genes against the mode of each of their clusters."""
         data, modes, items = self.data, self.crisp.modes, []
-        classes = [classes_of_row(data, mode) for mode in modes]
+        cuts = dict(zip(modes, thirds(data, modes), strict=True))
+        classes = [classes_of_row(data, mode, cuts[mode]) for mode in modes]
         min_size = smallest_interval(len(data.conditions), min_share)
         for row in self.crisp.leading(self.crisp.mr, count):
-            if row in modes:
-                versions = [("", thirds(data, row))]
+            if row in cuts:
+                versions = [("", cuts[row])]
             else:
                 versions = [
                     (data.genes[modes[c]], best_cuts(data.values[row], classes[c], 3, min_size)[0])

@@ -62,17 +62,19 @@ def smallest_interval(n_samples: int, share: float) -> int:
     return max(1, round(share * n_samples))
 
 
-def thirds(data: Dataset, row: int) -> Floats:
-    """The cuts of a row into three intervals of equal frequency, as far as ties allow."""
-    cuts = discretizer("equal-frequency").discretize(data.take(slice(row, row + 1))).cuts
-    return np.unique(cuts.to_numpy())
+def thirds(data: Dataset, rows: Ints) -> list[Floats]:
+    """The cuts of each row into three intervals of equal frequency, as far as ties allow."""
+    cuts = discretizer("equal-frequency").discretize(data.take(rows)).cuts
+    return [*map(np.unique, cuts.to_numpy())]
 
 
-def classes_of_row(data: Dataset, row: int) -> Ints:
-    """A categorical row's own codes, or a continuous one's thirds."""
+def classes_of_row(data: Dataset, row: int, cuts: Floats | None = None) -> Ints:
+    """A categorical row's own codes, or a continuous one's intervals: by default, its thirds."""
     if data.genes[row] in data.categories:
         return np.asarray(np.nan_to_num(data.values[row], nan=-1), np.int64)
-    return interval_codes(data.values[row], thirds(data, row))
+    return interval_codes(
+        data.values[row], thirds(data, np.array([row]))[0] if cuts is None else cuts
+    )
 
 
 class Ocdd(Discretizer):

@@ -63,15 +63,17 @@ class BlockSearch:
     def __init__(
         self, data: Dataset, axes: PrincipalAxes, members: Sequence[Miner] | None, run: Run
     ) -> None:
+        # The default members test against chance themselves, so permuted data can do without them.
+        self.members_by_chance = members or []
         if members is None:
             members = [miner("seed-based", max_seeds=_N_SEEDS), miner("order-preserving")]
             members = members if data.values.size <= _MOST_ENTRIES else []
         if (is_low := _are_low_counts(data)).any():
             data = data.with_values(np.where(is_low[:, None], np.nan, data.values))
-        self.data, self.members, self.run = data, members, run
+        self.data, self.run = data, run
         self.notes: list[str] = []
         self.entries = entries_of(data.values)
-        self.candidates = self._candidates(data, axes, self.notes)
+        self.candidates = self._candidates(data, axes, members, self.notes)
         self.fits = _fits(self.entries, self.candidates, run)
 
     def blocks(self, modules: Sequence[Factor]) -> list[Fit]:
@@ -104,10 +106,12 @@ class BlockSearch:
         )
         return max(min(threshold.score, _MOST_MARGIN * max(by_chance)), _LEAST_SURPRISE)
 
-    def _candidates(self, data: Dataset, axes: PrincipalAxes, notes: list[str]) -> list[Candidate]:
+    def _candidates(
+        self, data: Dataset, axes: PrincipalAxes, members: Sequence[Miner], notes: list[str]
+    ) -> list[Candidate]:
         """The members' patterns, and sets of correlated genes."""
         candidates, every = [], np.arange(len(data.conditions))
-        for member in self.members:
+        for member in members:
             try:
                 found = mine_within(data, member, self.run).patterns[:_FROM_EACH]
             except InputError as refusal:
@@ -123,7 +127,8 @@ class BlockSearch:
 
     def _surprises(self, permuted: Floats) -> Floats:
         axes = PrincipalAxes.of(Profiles.of(permuted).values)
-        candidates = self._candidates(self.data.with_values(permuted), axes, [])
+        data = self.data.with_values(permuted)
+        candidates = self._candidates(data, axes, self.members_by_chance, [])
         fits = _fits(entries_of(permuted), candidates, self.run)
         return np.array([fit.surprise for fit in fits]).clip(0).round(2)
 
