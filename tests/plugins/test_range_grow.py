@@ -76,6 +76,22 @@ def test_surprise_is_the_likelihood_ratio_less_the_choices():
     )
 
 
+@pytest.mark.parametrize("n_genes", [5, 37, 500])
+def test_sets_that_scan_together_each_get_their_best_other_genes(n_genes):
+    from biquarry_plugins.range.grow_kernels import POOL, scan
+
+    rng = np.random.default_rng(n_genes)
+    values, targets = rng.random((n_genes, 32), np.float32), rng.random((3, 3, 32), np.float32)
+    members, pools = rng.integers(n_genes, size=(3, 2), dtype=np.int32), np.empty((3, POOL), int)
+    scan(values, targets, members, pools)
+    for (centres, inverse_widths, weights), own, pool in zip(targets, members, pools, strict=True):
+        fits = (1 - ((values - centres) * inverse_widths) ** 2).clip(0) @ weights
+        best = np.sort(np.delete(fits, own))[::-1][:POOL]
+        assert fits[pool[: len(best)]] == pytest.approx(best, rel=1e-5)
+        assert (pool[len(best) :] == -1).all()
+        assert not np.isin(own, pool).any()
+
+
 @pytest.mark.parametrize(("other", "alone"), [(0, 1 / 8), (2, 18 * 36 * 39 / (57 * 49 * 57))])
 def test_a_worked_surprise(other, alone):
     from biquarry_plugins.range.grow_kernels import Sorted, log_likelihood_ratio

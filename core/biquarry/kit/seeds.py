@@ -1,7 +1,8 @@
 """Searches that grow one pattern from each seed gene."""
 
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +18,11 @@ _MOST_SEARCHES = 49
 
 def grow_uncovered[Grown](
     seeds: Ints,
-    grow: Callable[[int], Grown | None],
+    grow: Callable[[Any], Grown | None],
     genes_of: Callable[[Grown], Ints],
     run: Run,
     most: int | None = None,
+    starts_of: Callable[[list[int]], list[Any]] | None = None,
 ) -> list[Grown]:
     """Grow a pattern from each seed gene that is in no earlier pattern.
 
@@ -39,6 +41,9 @@ def grow_uncovered[Grown](
         It gives the threads and shows the progress.
     most : int, optional
         Stop after growing this many seeds.
+    starts_of : callable, optional
+        A first step that is cheaper for several seeds together. From a list of seeds, it gives
+        what `grow` then gets in place of each.
 
     Returns
     -------
@@ -64,6 +69,10 @@ def grow_uncovered[Grown](
 
         waiting = islice(filter(is_open, seeds.tolist()), most)
         while batch := list(islice(waiting, _BATCH)):
+            if starts_of:
+                size = -(-len(batch) // run.threads)
+                groups = [batch[first : first + size] for first in range(0, len(batch), size)]
+                batch = [*chain.from_iterable(quiet.map(starts_of, groups))]
             for grown in quiet.map(grow, batch):
                 if grown is not None:
                     found.append(grown)

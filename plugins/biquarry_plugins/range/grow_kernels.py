@@ -12,11 +12,13 @@ from biquarry.kit import Floats, Ints, Mask, inline, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
 POOL = 200  # the candidate genes of a growing set, until the next scan of all genes
+FIRST_SCANS = (1, 6)  # the sizes at which every set scans, so that several can do so together
+_BLOCK = 16  # genes that stay in the cache while each set scans them
 Real = np.float32
 
 
 class Growing(NamedTuple):
-    """A set's members, the subsets that they anchor, and each condition's best such subset."""
+    """A set's members, the subsets they anchor, each condition's best, and a new gene's target."""
 
     members: Ints
     counts: Floats
@@ -24,6 +26,7 @@ class Growing(NamedTuple):
     anchors: Floats
     best_counts: Floats
     best_sums: Floats
+    target: Floats
 
 
 @inline
@@ -36,7 +39,7 @@ def _anchors(anchor: Real, value: Real, ratio: Real) -> bool:
 @kernel
 def _admit(values: Floats, state: Growing, new: int, ratio: Real) -> None:
     """Count member number `new` into the subsets of the earlier members, and them into its own."""
-    members, counts, sums, anchors, best_counts, best_sums = state
+    members, counts, sums, anchors, best_counts, best_sums, _ = state
     gene, own_counts, own_sums = values[members[new]], counts[new], sums[new]
     for c in range(len(gene)):
         own_counts[c], own_sums[c] = ONE if gene[c] != 0 else ZERO, gene[c]
@@ -88,12 +91,12 @@ def _n_coherent(gene: Floats, anchors: Floats, ratio: Real) -> Real:
 
 
 @inline
-def _fill_target(state: Growing, size: int, ratio: Real, target: Floats) -> None:
+def _fill_target(state: Growing, size: int, ratio: Real) -> None:
     """Set the target for a new gene: in each condition a centre, an inverse width and a weight.
 
     Conditions that fall short of support keep some weight, as a larger set may have more errors.
     """
-    centres, inverse_widths, weights = target[0], target[1], target[2]
+    centres, inverse_widths, weights = state.target[0], state.target[1], state.target[2]
     counts, sums = state.best_counts, state.best_sums
     for c in range(len(centres)):
         centre, share = sums[c] / max(counts[c], ONE), counts[c] / np.float32(size)
@@ -112,32 +115,42 @@ def _fit(values: Floats, gene: int | np.int64, target: Floats) -> Real:
     return total
 
 
-@inline
-def _refill(values: Floats, target: Floats, is_member: Mask, pool: Ints) -> None:
-    """Put the best-fitting other genes into the pool, best first, and -1 where they run out."""
-    fits = np.zeros(len(pool), np.float32)
-    pool[:] = -1
-    for gene in range(len(values)):
-        fit, place = _fit(values, gene, target), len(pool) - 1
-        if fit > fits[place] and not is_member[gene]:
-            while place and fit > fits[place - 1]:
-                fits[place], pool[place], place = fits[place - 1], pool[place - 1], place - 1
-            fits[place], pool[place] = fit, gene
+@kernel
+def scan(values: Floats, targets: Floats, members: Ints, pools: Ints) -> None:
+    """Put each set's best-fitting other genes into its pool, best first, and then -1."""
+    fits = np.zeros(pools.shape, np.float32)
+    pools[:] = -1
+    for first in range(0, len(values), _BLOCK):
+        for own in range(len(pools)):
+            target, best, pool = targets[own], fits[own], pools[own]
+            for gene in range(first, min(first + _BLOCK, len(values))):
+                fit, place = _fit(values, gene, target), len(pool) - 1
+                if fit > best[place] and gene not in members[own]:
+                    while place and fit > best[place - 1]:
+                        best[place], pool[place] = best[place - 1], pool[place - 1]
+                        place -= 1
+                    best[place], pool[place] = fit, gene
 
 
 @kernel
 def grow(
-    values: Floats, allowed: Ints, ratio: Real, min_support: float, min_genes: int, state: Growing
+    values: Floats,
+    allowed: Ints,
+    ratio: Real,
+    min_support: float,
+    min_genes: int,
+    pools: Ints,
+    state: Growing,
 ) -> int:
     """Add the best-fitting gene to `members[0]`, again and again. Returns the best size, or 0.
 
     The best size maximises support * (size - 1). Growth ends some way past it, or once the seed
-    no longer fits, since other seeds lead to that pattern.
+    no longer fits, since other seeds lead to that pattern. `pools` are those of the first scans.
     """
     members, seed = state.members, values[state.members[0]]
-    target, pool = np.empty((3, values.shape[1]), np.float32), np.empty(POOL, np.int64)
+    target, pool = state.target, np.empty((1, POOL), np.int64)
     is_member = np.zeros(len(values), np.bool_)
-    best_size, best_area, next_refill = 0, 0.0, 1
+    best_size, best_area, n_scans, next_scan = 0, 0.0, 0, 1
     for size in range(1, len(members) + 1):
         is_member[members[size - 1]] = True
         _admit(values, state, size - 1, ratio)
@@ -146,14 +159,18 @@ def grow(
             break
         if size >= min_genes and support >= min_support and support * (size - 1) > best_area:
             best_size, best_area = size, float(support * (size - 1))
+        _fill_target(state, size, ratio)
         if size >= min(len(members), max(best_size, min_genes) + max(6, best_size // 3)):
             break
-        _fill_target(state, size, ratio, target)
-        if size == next_refill:
-            _refill(values, target, is_member, pool)
-            next_refill = min(6 * size, size + POOL // 2)
+        if size == next_scan:
+            if n_scans < len(pools):
+                for place in range(POOL):
+                    pool[0, place] = pools[n_scans, place]
+            else:
+                scan(values, target.reshape(1, 3, -1), members[:size].reshape(1, -1), pool)
+            n_scans, next_scan = n_scans + 1, min(FIRST_SCANS[1] * size, size + POOL // 2)
         best_fit = ZERO
-        for gene in pool:
+        for gene in pool[0]:
             fit = _fit(values, gene, target) if gene >= 0 and not is_member[gene] else ZERO
             if fit > best_fit:
                 best_fit, members[size] = fit, gene
