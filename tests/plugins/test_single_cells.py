@@ -129,6 +129,15 @@ def test_pseudobulk_sums_the_cells_of_each_group(mined):
         bq.Dataset.from_anndata(adata, pseudobulk="donor")
 
 
+def test_x_is_not_offered_as_a_layer():
+    adata = anndata.AnnData(np.random.default_rng(0).normal(size=(20, 30)))
+    assert not bq.Dataset.from_anndata(adata).notes
+    adata.layers["counts"] = np.ones((20, 30))
+    assert bq.Dataset.from_anndata(adata).notes[0].endswith("layer): 'counts'.")
+    with pytest.raises(bq.InputError, match=r"no layer 'count'.*'counts'"):
+        bq.Dataset.from_anndata(adata, layer="count")
+
+
 def test_a_dense_miner_is_refused_with_a_remedy_that_works(mined, monkeypatch):
     for module in ("model.sparse", "model.dataset", "api.preparation.prepare"):
         monkeypatch.setattr(f"biquarry.{module}.MAX_DENSE_ENTRIES", 10**6)

@@ -52,7 +52,7 @@ def matrix_of_anndata(adata: Any, options: ReadOptions) -> Matrix:
     >>> bq.matrix_of_anndata(AnnData(np.ones((2, 3))), bq.ReadOptions()).values.shape
     (3, 2)
     """
-    layers = [*adata.layers]
+    layers = [name for name in adata.layers if name is not None]  # anndata lists X as None
     if adata.raw is not None:
         layers.append(".raw" if "raw" in layers else "raw")
     if options.layer is not None and options.layer not in layers:
