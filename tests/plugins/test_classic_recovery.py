@@ -37,6 +37,14 @@ def test_it_recovers_its_own_kind(name, params, planted, measure):
     assert np.mean(scores) >= 0.9
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_isa_does_not_join_blocks_that_share_some_conditions(seed):
+    sizes = {"n_biclusters": 10, "bicluster_genes": 100, "bicluster_conditions": 40}
+    source = bq.source("planted", pattern="plaid", n_genes=10_000, n_conditions=500, **sizes)
+    data = source.load(bq.Run())
+    assert bq.evaluate(bq.mine(data, "isa", seed=seed), data, "recovery").summary["ce"] > 0.95
+
+
 def test_cheng_church_finds_an_additive_block_in_uniform_noise():
     rng = np.random.default_rng(0)
     values = rng.uniform(0, 800, (100, 30))

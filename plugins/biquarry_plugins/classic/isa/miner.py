@@ -30,6 +30,7 @@ from biquarry.kit import (
     standardised,
     typical_counts,
 )
+from biquarry_plugins.classic.unions import better_part
 
 Thresholds = Annotated[Listed[Annotated[float, Field(ge=0)]], Field(min_length=1)]
 _ROUNDS, _SETTLED = 100, 0.99
@@ -51,7 +52,8 @@ class Isa(Miner):
     paper = "Bergmann, Ihmels and Barkai 2003"
     departures = (
         "Robustness follows the isa2 package, and its filter is stricter. "
-        "Of near-copies, that of the strictest thresholds stays."
+        "Of near-copies, that of the strictest thresholds stays. "
+        "A module that is the union of two others is dropped."
     )
 
     gene_thresholds: Thresholds = Field(
@@ -91,11 +93,21 @@ class Isa(Miner):
                     error_rate=_ERROR_RATE / len(pairs),
                 )
                 modules = sorted(fixed_points(real, cuts), key=lambda m: -m.scores["robustness"])
-                found += [m for m in modules if m.scores["robustness"] > threshold.score]
+                robust = [m for m in modules if m.scores["robustness"] > threshold.score]
+                found += _without_unions(robust, len(data.genes))
         kept = best_distinct(
             collect(found, data), np.zeros(len(found)), self.limit, self.max_overlap
         )
         return Findings(kept, if_empty="No module is more robust than permuted data's.")
+
+
+def _without_unions(modules: list[Bicluster], n_genes: int) -> list[Bicluster]:
+    """Drop a module if two disjoint ones within it explain more variance."""
+    rows = np.zeros((len(modules), n_genes), bool)
+    for row, module in zip(rows, modules, strict=True):
+        row[module.rows] = True
+    variances = np.square([module.scores["robustness"] for module in modules])
+    return [m for n, m in enumerate(modules) if better_part(rows, variances, n) == n]
 
 
 def _normalised(values: Floats) -> tuple[Floats, Floats]:

@@ -31,6 +31,7 @@ from biquarry.kit import (
     standardised,
     typical_counts,
 )
+from biquarry_plugins.classic.unions import better_part
 
 _ROUNDS = 50
 _LEAST_SCORE = 5.0  # a Bonferroni bound under 1%
@@ -161,12 +162,7 @@ def _search(values: Floats, start: tuple[Floats, Ints]) -> tuple[Floats, Mask, M
 
 def _best(values: Floats, scores: Floats, rows: Mask, columns: Mask) -> Bicluster:
     """The block of the best score, unless it is two found blocks that score more when apart."""
-    best = scores.argmax()
-    parts = np.flatnonzero(rows[:, rows[best]].sum(axis=1) >= 0.9 * rows.sum(axis=1))
-    members = rows[parts][:, rows[best]].astype(np.float32)
-    together = np.add.outer(scores[parts], scores[parts]) * (members @ members.T == 0)
-    if together.max() > max(scores[best], 0):
-        best = max(parts[[*np.unravel_index(together.argmax(), together.shape)]], key=scores.take)
+    best = better_part(rows, scores, int(scores.argmax()))
     down, across = np.flatnonzero(rows[best]), np.flatnonzero(columns[best])
     mean = float(values[np.ix_(down, across)].mean())
     return Bicluster(down, across, {"score": scores[best], "mean": mean})
