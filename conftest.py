@@ -9,6 +9,8 @@ import pytest
 import biquarry as bq
 
 os.environ["MPLBACKEND"] = "agg"
+# The workers of pytest-xdist fill the cores, and idle BLAS threads would spin on them.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 @pytest.fixture(autouse=True)

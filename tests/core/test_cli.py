@@ -78,7 +78,7 @@ def test_demo(cli):
 
 
 def test_rap_needs_no_parameter_on_yeast(cli, public):
-    cli(f"mine {public}/yeast/gasch2000.tsv.gz -m rap -o out")
+    cli(f"mine {public}/yeast/gasch2000.tsv.gz -m rap --top-genes 2000 -o out")
     assert len(bq.load("out").patterns) > 20
 
 

@@ -126,15 +126,6 @@ def test_a_mistake_stops_everything_before_it_starts(cli, experiment, right, wro
     assert not (experiment.parent / "out").exists()
 
 
-def test_the_yeast_example(cli, public, monkeypatch):
-    monkeypatch.setenv("BIQUARRY_DATA", str(public))
-    assert "enrichment.terms_enriched" in cli(f"run {EXAMPLES}/yeast_stress.toml -o out").stdout
-    runs = pd.read_csv("out/runs.tsv", sep="\t", index_col="miner")
-    assert (
-        runs.loc["et-bicluster", "overview.max_genes"] == 14 > runs.loc["rap", "overview.max_genes"]
-    )
-
-
 def test_the_cell_cycle_example(public, tmp_path, monkeypatch):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     runs = bq.run_experiment(EXAMPLES / "cell_cycle.toml", tmp_path).set_index("miner")
@@ -151,6 +142,8 @@ def test_the_papers_studies_run(public, tmp_path, monkeypatch, capsys):
     assert "cohort_auc" in capsys.readouterr().out
     runs = pd.read_csv(tmp_path / "breast_biomarkers/runs.tsv", sep="\t")
     assert runs["prediction.auc"].between(0.6, 1).all()
+    runs = pd.read_csv(tmp_path / "yeast_stress/runs.tsv", sep="\t", index_col="miner")
+    assert runs["overview.max_genes"].to_dict() == {"rap": 5, "et-bicluster": 14}
 
 
 def test_a_dataset_takes_the_options_of_the_command_line(cli, workdir):

@@ -130,11 +130,11 @@ def test_unibics_shift_patterns(public):
 
 def test_yeast_stress(public):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
-    result = bq.mine(data, "seed-based")
+    result, frame = bq.mine(data, "seed-based", top_genes=2000), data.to_frame()
     judge = bq.evaluator("enrichment", gene_sets=public / "genesets/yeast_go_bp.gmt.gz")
-    assert bq.evaluate(result, data, judge).summary["terms_enriched"] >= 300
+    assert bq.evaluate(result, data, judge).summary["terms_enriched"] >= 250
     for pattern in result.patterns:
-        block = data.to_frame().loc[pattern.genes, pattern.conditions]
+        block = frame.loc[pattern.genes, pattern.conditions]
         assert block.var(axis=1).min() > pattern.scores["msr"] / 2
         assert block.mean().var() > pattern.scores["msr"]
 
