@@ -11,7 +11,7 @@ several levels, C(r, l) / C(m, l) is a product over them, since a gene that is o
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,7 +70,7 @@ class SurprisingConcepts:
             return found.take(excess > max(threshold.score, 0))
 
         def surprises(permuted: Floats, seeds: Ints) -> Floats:
-            best = run.map(by_chance(permuted)._best_near, seeds.tolist(), "Permuted data")
+            best = by_chance(permuted)._best_near_each(seeds, run, "Permuted data")
             return np.array([surprise for _, surprise in best if surprise > -np.inf])
 
         threshold = seeded_threshold(surprises, data.values, run, data.strata, typical_counts(data))
@@ -91,11 +91,16 @@ class SurprisingConcepts:
     def _grown(self, threshold: float, run: Run) -> Concepts:
         """The best concept near each object, if it is above the threshold."""
         # A gene has several concepts, so being in one is no reason to skip it as a seed.
-        grown = run.map(self._best_near, range(len(self.context.table)), "Growing concepts")
+        grown = self._best_near_each(np.arange(len(self.context.table)), run, "Growing concepts")
         found = [concept for concept, surprise in grown if surprise > threshold]
         intents = np.concatenate([self.context.rows[:0], *(each.intents for each in found)])
         intents, first = np.unique(intents, axis=0, return_index=True)
         return Concepts(intents, np.array([found[i].supports[0] for i in first], np.int64))
+
+    def _best_near_each(self, seeds: Ints, run: Run, task: str) -> Iterator[tuple[Concepts, float]]:
+        """Seeds with the same attributes, as are common with few conditions, are grown once."""
+        first = np.unique(self.context.rows[seeds], axis=0, return_index=True)[1]
+        return run.map(self._best_near, seeds[first].tolist(), task)
 
     def _best_near(self, seed: int) -> tuple[Concepts, float]:
         """The most surprising concept on the greedy path from one object, and its surprise."""

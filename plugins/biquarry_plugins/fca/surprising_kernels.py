@@ -1,18 +1,18 @@
 """The kernel of surprising_concepts.py. `rows` has each object's attributes as bits."""
 
-from biquarry.kit import Bits, Floats, Ints, kernel
+from biquarry.kit import Bits, Floats, Ints, inline, kernel
 from biquarry.kit.intrinsics import popcount
 
 
-@kernel
-def _surprisal(intent: Bits, row: Bits, levels: Bits, logs: Floats) -> float:
+@inline
+def _surprisal(intents: Bits, step: int, rows: Bits, row: int, levels: Bits, logs: Floats) -> float:
     total = 0.0
-    for level in levels:
+    for level in range(len(levels)):
         n_all = n_own = n_named = 0
-        for word in range(len(level)):
-            n_all += popcount(level[word])
-            n_own += popcount(level[word] & row[word])
-            n_named += popcount(level[word] & intent[word])
+        for word in range(levels.shape[1]):
+            n_all += popcount(levels[level, word])
+            n_own += popcount(levels[level, word] & rows[row, word])
+            n_named += popcount(levels[level, word] & intents[step, word])
         total += logs[n_all] - logs[n_all - n_named] - logs[n_own] + logs[n_own - n_named]
     return total
 
@@ -46,7 +46,7 @@ def narrow(
                 shared += popcount(intents[step, word] & rows[other, word])
             if shared == size:
                 support += 1
-                total += _surprisal(intents[step], rows[other], levels, log_factorials)
+                total += _surprisal(intents, step, rows, other, levels, log_factorials)
             elif shared > most:
                 most, closest = shared, other
         supports[step], surprisals[step] = support, total
