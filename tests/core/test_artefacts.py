@@ -39,11 +39,13 @@ def assert_just_the_module(values):
 
 
 @pytest.mark.parametrize("kind", STRUCTURE_FREE)
+@pytest.mark.slow
 def test_an_artefact_is_no_pattern(kind):
     assert not bq.mine(structure_free(kind, 0)).patterns
 
 
 @pytest.mark.parametrize("kind", STRUCTURE_FREE[:-1])
+@pytest.mark.slow
 def test_a_module_comes_first_beside_an_artefact(kind):
     assert module_f1(bq.mine(structure_free(kind, 1, 40)).patterns[0], 40) > 0.7
 

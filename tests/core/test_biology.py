@@ -123,6 +123,7 @@ def test_plots_take_a_pattern_and_the_table_has_its_genes(planted):
         bq.plot.profile(result, planted, planted.truth[0])
 
 
+@pytest.mark.slow
 def test_airway_with_versioned_ids_from_counts_to_terms(public):
     counts = pd.read_csv(public / "rnaseq/airway/counts.tsv.gz", sep="\t", index_col=0)
     data = bq.Dataset.from_frame(

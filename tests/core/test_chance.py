@@ -41,6 +41,7 @@ def modules(values):
 
 
 @pytest.mark.parametrize(("search", "n_draws"), [(correlations, 400), (modules, 100)])
+@pytest.mark.slow
 def test_real_searches_pass_the_threshold_no_more_often_than_it_says(search, n_draws):
     """In samples of unequal level and noise, with gaps, where a plain shuffle is passed mostly."""
     run, passed = bq.Run(threads=1), 0

@@ -71,12 +71,14 @@ def test_bad_input_gets_one_message(cli, workdir, arguments, message):
     assert set(workdir.iterdir()) == before
 
 
+@pytest.mark.slow
 def test_demo(cli):
     assert re.search(r"auto (wins|does beat)", cli("demo").stdout)
     assert set(pd.read_csv("biquarry-demo/runs.tsv", sep="\t")["status"]) <= {"ok", "empty"}
     cli("demo")
 
 
+@pytest.mark.slow
 def test_rap_needs_no_parameter_on_yeast(cli, public):
     cli(f"mine {public}/yeast/gasch2000.tsv.gz -m rap --top-genes 2000 -o out")
     assert len(bq.load("out").patterns) > 20

@@ -48,6 +48,7 @@ def assert_follows_levels(pattern, levels, data):
 
 @pytest.mark.parametrize("discretizer", KNOWN["discretizer"])
 @pytest.mark.parametrize("name", ON_LEVELS)
+@pytest.mark.slow
 def test_every_miner_takes_every_discretizer(name, discretizer):
     miner = bq.miner(name, discretizer=discretizer, **EXACT.get(name, {}))
     for case, whole in cases():
@@ -78,6 +79,7 @@ def test_every_miner_takes_every_discretizer(name, discretizer):
     ],
     ids=lambda miner: miner.name,
 )
+@pytest.mark.slow
 def test_other_settings_conform(miner):
     check_plugin(miner)
 

@@ -83,6 +83,7 @@ def test_biomarker_declines_a_circular_test():
 
 
 @pytest.mark.parametrize("miner", [CHEAT, "random"])
+@pytest.mark.slow
 def test_prediction_stays_at_chance_on_labels_that_mean_nothing(miner):
     means = pd.DataFrame(predict(cohort(seed), miner).summary for seed in range(15)).mean()
     assert means.tolist() == pytest.approx([0.5, 0.5], abs=0.07)

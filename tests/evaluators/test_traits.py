@@ -110,6 +110,7 @@ def test_a_measurement_gives_no_classes(workdir, planted, numbers, label):
     assert any("is a trait" in note for note in data.notes) == (label is None)
 
 
+@pytest.mark.slow
 def test_shuffled_traits_of_the_liver_are_rarely_significant(public):
     folder = public / "mouse_liver"
     data = bq.read(folder / "female.tsv.gz", samples=folder / "female.traits.tsv")

@@ -78,6 +78,7 @@ def kill(process):
         each.kill()
 
 
+@pytest.mark.slow
 def test_jobs_and_a_cluster_that_loses_a_worker_give_the_same(lab, cluster):
     address, workers = cluster.address, cluster.add_workers(2)
     gene_sets = "name = 'enrichment', params = {gene_sets = 'sets.gmt'}"
@@ -98,6 +99,7 @@ def test_jobs_and_a_cluster_that_loses_a_worker_give_the_same(lab, cluster):
         pd.testing.assert_frame_equal(lab.timeless(local), lab.timeless(on_dask))
 
 
+@pytest.mark.slow
 def test_a_worker_that_joins_later_gets_the_files_and_takes_over(lab, cluster):
     (first,) = cluster.add_workers(1)
     before = cluster.plugins()
@@ -122,6 +124,7 @@ def test_a_worker_that_joins_later_gets_the_files_and_takes_over(lab, cluster):
     lab.wait_for(lambda: cluster.plugins() == before)
 
 
+@pytest.mark.slow
 def test_the_workers_end_the_runs_of_a_killed_client_and_no_others(lab, cluster):
     cluster.add_workers(2)
     before, file = cluster.plugins(), lab.write(["waits"])
@@ -144,6 +147,7 @@ def test_the_workers_end_the_runs_of_a_killed_client_and_no_others(lab, cluster)
     lab.wait_for(lambda: not any(cluster.folder.rglob("biquarry-*")))
 
 
+@pytest.mark.slow
 def test_a_frozen_worker_holds_up_no_run(lab, cluster):
     frozen, _ = cluster.add_workers(2)
     for process in frozen.children(True):

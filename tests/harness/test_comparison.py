@@ -66,6 +66,7 @@ def test_every_suite_is_sound(name):
     }
 
 
+@pytest.mark.slow
 def test_a_suite_runs_by_name(cli):
     shown = cli("run --suite overlap -m random -m bimax -o out").stdout
     assert "Friedman" in shown

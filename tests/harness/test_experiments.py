@@ -126,6 +126,7 @@ def test_a_mistake_stops_everything_before_it_starts(cli, experiment, right, wro
     assert not (experiment.parent / "out").exists()
 
 
+@pytest.mark.slow
 def test_the_cell_cycle_example(public, tmp_path, monkeypatch):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     runs = bq.run_experiment(EXAMPLES / "cell_cycle.toml", tmp_path).set_index("miner")
@@ -136,6 +137,7 @@ def test_the_cell_cycle_example(public, tmp_path, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_the_papers_studies_run(public, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     runpy.run_path(EXAMPLES / "paper_studies.py")["main"](tmp_path)

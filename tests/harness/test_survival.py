@@ -76,6 +76,7 @@ def test_a_stopped_experiment_resumes(lab, stop):
     pd.testing.assert_frame_equal(lab.timeless(resumed), lab.timeless(unbroken))
 
 
+@pytest.mark.slow
 def test_a_full_disk_at_any_write_of_the_table_leaves_a_folder_that_resumes(lab, monkeypatch):
     expected = lab.timeless(bq.run_experiment(lab.write(seeds=2), "out"))
     for method in ("write_text", "unlink", "replace"):

@@ -52,6 +52,7 @@ def test_genes_that_run_opposite_get_their_sign():
 
 
 @pytest.mark.parametrize("counts", [False, True])
+@pytest.mark.slow
 def test_overlapping_subtypes_beside_other_modules(counts):
     data, groups = subtypes(1, 800, overlap=True, modules=2, counts=counts)
     patterns = bq.mine(data).patterns
@@ -148,6 +149,7 @@ def test_members_on_the_command_line(cli):
     assert "found_by" in Path("out/patterns.tsv").read_text()
 
 
+@pytest.mark.slow
 def test_unibic(public):
     sets = [unibic(path) for path in sorted(public.glob("synthetic/unibic/*15_15*data2.tsv.gz"))]
     assert np.mean([bq.evaluate(bq.mine(d), d, "recovery").summary["ce"] for d in sets]) >= 0.9

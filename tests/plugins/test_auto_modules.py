@@ -137,9 +137,9 @@ def test_a_small_design_gives_limmas_genes_without_labels(public, name):
 
 def test_the_stress_response_is_on_under_stress(public):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
-    hsp26 = data.to_frame().loc["YBR072W"]
-    holders = [pattern for pattern in bq.mine(data).patterns if "YBR072W" in pattern.genes]
-    assert hsp26[holders[0].conditions].mean() > 2 * hsp26.drop(holders[0].conditions).mean()
+    ctt1 = data.to_frame().loc["YGR088W"]
+    holders = [pattern for pattern in bq.mine(data).patterns if "YGR088W" in pattern.genes]
+    assert ctt1[holders[0].conditions].mean() > 2 * ctt1.drop(holders[0].conditions).mean()
 
 
 @pytest.mark.parametrize("name", ["ica", "nmf"])

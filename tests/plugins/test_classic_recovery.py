@@ -38,6 +38,7 @@ def test_it_recovers_its_own_kind(name, params, planted, measure):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow
 def test_isa_does_not_join_blocks_that_share_some_conditions(seed):
     sizes = {"n_biclusters": 10, "bicluster_genes": 100, "bicluster_conditions": 40}
     source = bq.source("planted", pattern="plaid", n_genes=10_000, n_conditions=500, **sizes)
@@ -88,6 +89,7 @@ def test_e_ccc_on_heat_shock(public, series):
     assert bq.evaluate(result, data, judge).summary["fraction_enriched"] >= 0.5
 
 
+@pytest.mark.slow
 def test_genes_at_work_on_leukemia(public):
     folder = public / "formats"
     data = bq.read(folder / "Leukemia_hgu95av2.gct", samples=folder / "Leukemia.cls")

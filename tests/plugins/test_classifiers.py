@@ -103,6 +103,7 @@ def test_planted_classes_are_predicted_inside_the_folds(name, labels):
 @pytest.mark.parametrize(
     "miner", [*MINERS.values(), bq.miner("signature", fdr=1, min_fold=0, max_genes=35, clusters=2)]
 )
+@pytest.mark.slow
 def test_random_labels_are_not_predicted(miner):
     assert np.mean([accuracy(cohort(seed, shift=0), miner) for seed in range(4)]) == pytest.approx(
         0.5, abs=0.12
@@ -136,6 +137,7 @@ def test_the_activity_is_the_coordinate_and_follows_the_signs(kernel):
 
 
 @pytest.mark.parametrize("name", ["signature", "svm-axes"])
+@pytest.mark.slow
 def test_the_leukemias_are_told_apart(public, name):
     data = bq.read(
         public / "formats/Leukemia_hgu95av2.gct", samples=public / "formats/Leukemia.cls"

@@ -185,6 +185,7 @@ def test_known_counts(public):
 
 
 @pytest.mark.parametrize("name", ["fca", "bimax"])
+@pytest.mark.slow
 def test_yeast_stress_at_the_defaults(public, name):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
     result = bq.mine(data, name)

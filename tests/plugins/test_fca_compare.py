@@ -137,6 +137,7 @@ def test_shuffled_labels_are_rarely_significant():
     assert np.mean(p) == pytest.approx(0.5, abs=0.12)
 
 
+@pytest.mark.slow
 def test_the_influenza_studies(public, tmp_path, monkeypatch):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     human, mouse = (

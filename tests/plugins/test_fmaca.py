@@ -274,6 +274,7 @@ def test_awkward_data_give_a_result_or_a_clear_error():
         assert not len(bq.mine(dataset(tiny), "fmaca", transform="none").patterns)
 
 
+@pytest.mark.slow
 def test_the_colon_study(public, monkeypatch):
     monkeypatch.setenv("BIQUARRY_DATA", str(public))
     figures = runpy.run_path(EXAMPLES / "colon_rules.py")["main"](seeds=[0])

@@ -94,6 +94,7 @@ def unequal_noise(rng):
 
 @pytest.mark.parametrize("name", [*FOUNDERS, "order-preserving"])
 @pytest.mark.parametrize("draw", [shallow_libraries, unequal_depths, unequal_noise])
+@pytest.mark.slow
 def test_unequal_samples_give_nothing(name, draw):
     assert not bq.mine(dataset(draw(np.random.default_rng(0))), name).patterns
 

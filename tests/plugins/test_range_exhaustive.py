@@ -190,6 +190,7 @@ def test_rap_is_complete():
 
 
 @pytest.mark.parametrize(("file", "params", "count", "largest"), RANGE_WORKLOADS)
+@pytest.mark.slow
 def test_published_search_on_real_data(public, file, params, count, largest):
     patterns = mine(bq.read(public / file), **params).patterns
     assert (len(patterns), patterns.n_genes.max()) == (count, largest)

@@ -117,10 +117,12 @@ def test_a_worked_surprise(other, alone):
 
 
 @pytest.mark.parametrize(("kind", "seed"), [("shallow libraries", 106), ("per million", 103)])
+@pytest.mark.slow
 def test_genes_without_reads_in_the_same_samples_are_no_module(kind, seed):
     assert not bq.mine(structure_free(kind, seed), "rap", seed=seed).patterns
 
 
+@pytest.mark.slow
 def test_planted_modules_are_recovered_far_better_than_by_rap():
     miners = ["et-bicluster", "rap"]
     scores = [
@@ -137,6 +139,7 @@ def test_a_module_larger_than_the_pool_is_whole():
 
 
 @pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy"])
+@pytest.mark.slow
 def test_noise_gives_nothing(draw):
     rng = np.random.default_rng(0)
     results = [
@@ -173,6 +176,7 @@ def test_covered_seeds_are_skipped():
     assert grown == [*range(32), *range(91, 123), *range(182, 200)]
 
 
+@pytest.mark.slow
 def test_yeast_stress(public):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
     result = bq.mine(data, "et-bicluster")

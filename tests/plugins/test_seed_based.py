@@ -73,11 +73,13 @@ def test_an_explosion_is_refused():
 
 
 @pytest.mark.parametrize(("noise", "least"), [(0.1, 0.95), (0.25, 0.8)])
+@pytest.mark.slow
 def test_planted_shifts_are_recovered(noise, least):
     assert np.mean([ce(planted(seed, noise=noise)) for seed in range(4)]) >= least
 
 
 @pytest.mark.parametrize("draw", ["standard_normal", "standard_exponential"])
+@pytest.mark.slow
 def test_noise_gives_nothing(draw):
     rng = np.random.default_rng(0)
     results = [
@@ -119,6 +121,7 @@ def test_degenerate_data_give_nothing(values, search):
     assert not len(bq.mine(dataset(values), bq.miner("seed-based", search=search)).patterns)
 
 
+@pytest.mark.slow
 def test_unibics_shift_patterns(public):
     scores, rng = [], np.random.default_rng(0)
     for path in sorted(public.glob("synthetic/unibic/*typeV_*.tsv.gz")):
@@ -128,6 +131,7 @@ def test_unibics_shift_patterns(public):
     assert np.mean(scores) >= 0.9
 
 
+@pytest.mark.slow
 def test_yeast_stress(public):
     data = bq.read(public / "yeast/gasch2000.tsv.gz")
     result, frame = bq.mine(data, "seed-based", top_genes=2000), data.to_frame()

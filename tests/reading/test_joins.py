@@ -181,6 +181,7 @@ def test_public_gene_sets(public):
     assert len(read_obo(public / "formats/goslim_generic.obo").names) == 149
 
 
+@pytest.mark.slow
 def test_sets_built_from_go_equal_the_published_ones(public):
     expected = bq.read_gene_sets(public / "genesets/yeast_go_bp.gmt.gz")
     orfs = set().union(*expected.values())
