@@ -160,6 +160,7 @@ def test_a_module_of_a_third_of_the_genes_survives_the_removal_of_levels():
 
 
 @pytest.mark.parametrize("artefact", ["offsets", "batch"])
+@pytest.mark.slow
 def test_planted_blocks_are_found_through_offsets_and_batches(artefact):
     sizes = {"n_genes": 500, "n_conditions": 60, "n_biclusters": 3, "bicluster_genes": 30}
     clean, rng = bq.source("planted", **sizes).load(bq.Run(3)), np.random.default_rng(0)
@@ -177,6 +178,7 @@ def test_planted_blocks_are_found_through_offsets_and_batches(artefact):
 @pytest.mark.parametrize(
     "name", [n for n, m in registry().classes["miner"].items() if m.has_defaults()]
 )
+@pytest.mark.slow
 def test_extreme_magnitudes_give_a_result_or_a_refusal(name):
     values = np.random.default_rng(0).uniform(-1, 1, (60, 12))
     for odd in (values * 1e308, values * 1e-310, np.where(values == values.max(), 1e308, values)):

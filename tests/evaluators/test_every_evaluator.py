@@ -49,6 +49,7 @@ def result(request, planted):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_works_on_any_miner(planted, judge, name, result):
     data = over_time(planted)
     one = bq.evaluate(result, data, judge(name))

@@ -79,6 +79,7 @@ def test_a_pattern_that_follows_a_technical_property_is_marked_and_last(follows)
 
 
 @pytest.mark.parametrize("overlap", [0.2, 0.4])
+@pytest.mark.slow
 def test_overlapping_layers_add_up(overlap):
     data = bq.source("planted", pattern="plaid", overlap=overlap, n_genes=500).load(bq.Run(5))
     assert bq.evaluate(bq.mine(data), data, "recovery").summary["ce"] > 0.9

@@ -101,6 +101,7 @@ def test_levels_and_attributes_are_the_intent(tmp_path):
 
 @pytest.mark.parametrize("discretizer", list(registry().classes["discretizer"]))
 @pytest.mark.parametrize("name", ["fca", "bimax"])
+@pytest.mark.slow
 def test_any_discretizer_gives_true_concepts(planted, name, discretizer):
     planted = replace(planted, ordered=True)
     levels, data = bq.discretize(planted, discretizer)

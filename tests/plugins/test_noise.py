@@ -29,6 +29,7 @@ NOISES = {
 
 
 @pytest.mark.parametrize("name", MINERS)
+@pytest.mark.slow
 def test_noise_gives_nothing(name):
     """Each test errs a few times in a hundred, so one stray pattern may pass."""
     results = [
