@@ -27,6 +27,7 @@ BUILT_IN = [
 
 
 @pytest.mark.parametrize("plugin", BUILT_IN, ids=lambda plugin: f"{plugin.kind}/{plugin.name}")
+@pytest.mark.slow
 def test_every_built_in_conforms(plugin, workdir):
     Path("found.gmt").write_text("first\t\tgène 0\n", "utf-8")
     Path("edges.tsv").write_text("".join(f"gène {-n}\tgène {-n - 1}\n" for n in range(70)), "utf-8")

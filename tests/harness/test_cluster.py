@@ -182,6 +182,7 @@ def test_a_worker_with_other_code_is_refused(lab, cluster, monkeypatch):
 
 
 @pytest.mark.parametrize("params", [{}, {"method": "kendall", "top": 2}])
+@pytest.mark.slow
 def test_correlations_on_a_cluster_that_loses_a_worker_are_those_of_threads(cluster, params):
     workers, steps = cluster.add_workers(2), itertools.count()
     rng = np.random.default_rng(0)
