@@ -78,6 +78,23 @@ def test_a_pattern_that_follows_a_technical_property_is_marked_and_last(follows)
     assert module_f1(patterns[0], 20) > 0.9
 
 
+@pytest.mark.parametrize("as_ids", [False, True])
+def test_the_probes_of_one_gene_are_marked_and_last(as_ids):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(600, 60))
+    values[:8] += 6 * rng.normal(size=60)
+    values[8:14] += 2 * rng.normal(size=60)
+    names = pd.Series(["NFIB"] * 8 + [f"G{n}" for n in range(8, 600)])
+    if as_ids:
+        data = bq.Dataset.from_frame(pd.DataFrame(values, names).add_prefix("s"))
+    else:  # Rows without a symbol are not one gene.
+        symbols = names.where(names == "NFIB").rename("g{}".format)
+        data = dataset(values, gene_info=symbols.to_frame("symbol"))
+    patterns = bq.mine(data, bq.miner("auto", members=[])).patterns
+    assert patterns.to_frame()["follows"].tolist() == ["", "repeated genes"]
+    assert patterns.n_genes.tolist() == [6, 8]
+
+
 @pytest.mark.parametrize("overlap", [0.2, 0.4])
 @pytest.mark.slow
 def test_overlapping_layers_add_up(overlap):

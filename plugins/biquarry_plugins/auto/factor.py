@@ -27,7 +27,7 @@ class Factor:
     merit: float
     found_by: str
     follows: str = ""
-    """The technical property of the samples that the activity follows, if any."""
+    """The technical cause that may explain it, if any."""
 
     @classmethod
     def of_module(cls, scored: Scored, values: Floats) -> Self:

@@ -47,7 +47,7 @@ class Auto(Miner):
         "stability": "How well it comes back from a part of the samples or genes, from 0 to 1.",
         "model": "Its kind: level is on or off, coexpression is graded, and program is for cells.",
         "found_by": "The searches that proposed it.",
-        "follows": "A technical property of the samples that its activity follows.",
+        "follows": "A likely technical cause: depth, missing values or repeated genes.",
     }
     needs = Needs.CENTRED | Needs.RAW | Needs.SPARSE
     slow_imports = ("scipy.special",)
@@ -80,7 +80,9 @@ class Auto(Miner):
             factors = distinct(factors, data.values, self.limit, self.max_overlap)
             factors = technical_last(factors, data)
         if n_technical := sum(bool(factor.follows) for factor in factors):
-            notes.append(f"Patterns that follow depth or missing values come last: {n_technical}.")
+            notes.append(
+                f"Patterns that follow depth, gaps or repeated genes come last: {n_technical}."
+            )
         notes += [f"A module needs a surprise above {threshold}."] * bool(factors)
         if len(factors) == self.limit:
             notes.append(f"These are the best {self.limit} patterns. For more, raise -p limit.")

@@ -8,6 +8,7 @@ import numpy as np
 from biquarry import Dataset
 from biquarry.kit import LARGEST_LOG, Floats, standardised
 from biquarry_plugins.auto.factor import Factor
+from biquarry_plugins.auto.modules.members import MIN_GENES
 
 # Two patterns are copies if their activities correlate so, and they share so many of the smaller's
 # genes. The correlation has a margin below 0.9, since the core treats gaps a little differently.
@@ -40,11 +41,12 @@ def distinct(
 
 
 def technical_last(factors: Sequence[Factor], data: Dataset) -> list[Factor]:
-    """Mark those whose activity follows the samples' depth or share of missing values."""
-    properties = _technical_properties(data)
+    """Mark those that follow the samples' depth or gaps, or are several probes of a few genes."""
+    properties, genes = _technical_properties(data), _gene_names(data)
     marked = []
     for factor in factors:
-        activity, follows = factor.activity(data.values), ""
+        activity = factor.activity(data.values)
+        follows = "repeated genes" if len(set(genes[factor.rows])) < MIN_GENES else ""
         for name, (totals, of_genes) in properties.items():
             # The pattern's own genes are left out, or a large one would follow itself.
             own = totals - of_genes[factor.rows].sum(axis=0)
@@ -55,6 +57,13 @@ def technical_last(factors: Sequence[Factor], data: Dataset) -> list[Factor]:
                 follows = name
         marked.append(replace(factor, follows=follows))
     return sorted(marked, key=lambda factor: bool(factor.follows))
+
+
+def _gene_names(data: Dataset) -> np.ndarray:
+    """Each row's symbol or else its id, which the probes of one gene share."""
+    ids = np.asarray(data.gene_map().ids, object)
+    symbols = data.symbols
+    return ids if symbols is None else np.where(symbols.fillna("") == "", ids, symbols)
 
 
 def _technical_properties(data: Dataset) -> Mapping[str, tuple[Floats, np.ndarray]]:
